@@ -1,0 +1,28 @@
+//! A headless renderer for OpenStreetMap cities on real terrain.
+
+// Each module imports only from those above it.
+#[doc(hidden)]
+pub mod error;
+
+#[doc(hidden)]
+pub mod cache;
+
+#[doc(hidden)]
+pub mod geo;
+
+#[doc(hidden)]
+pub mod terrain;
+
+#[doc(hidden)]
+pub mod city;
+
+#[doc(hidden)]
+pub mod sky;
+
+#[doc(hidden)]
+pub mod world;
+
+#[doc(hidden)]
+pub mod render;
+
+pub use error::{Error, Result, Warning};
