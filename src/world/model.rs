@@ -103,6 +103,8 @@ pub struct Chunk {
     pub mesh: Mesh,
     /// One for each of the mesh's faces.
     pub settings: Vec<FaceSetting>,
+    /// The faces of each solid, which is closed by itself. Together they are all the faces, in order.
+    pub solids: Vec<std::ops::Range<u32>>,
     pub buildings: u32,
 }
 
