@@ -25,4 +25,7 @@ pub mod world;
 #[doc(hidden)]
 pub mod render;
 
+#[doc(hidden)]
+pub mod output;
+
 pub use error::{Error, Result, Warning};

@@ -28,6 +28,17 @@ impl LonLat {
     pub const fn new(lon: f64, lat: f64) -> Self {
         Self { lon, lat }
     }
+
+    /// A place that a user typed, or what is wrong with it.
+    pub fn checked(lon: f64, lat: f64) -> Result<Self, String> {
+        if !(-90.0..=90.0).contains(&lat) {
+            return Err(format!("latitude {lat} is not from -90 to 90: are lon and lat swapped, or not in degrees?"));
+        }
+        if !(-180.0..=180.0).contains(&lon) {
+            return Err(format!("longitude {lon} is not from -180 to 180"));
+        }
+        Ok(Self { lon, lat })
+    }
 }
 
 /// The same angle within [-180, 180).
@@ -45,6 +56,15 @@ pub struct Bbox {
 }
 
 impl Bbox {
+    /// A box that a user typed, or what is wrong with it.
+    pub fn checked([west, south, east, north]: [f64; 4]) -> Result<Self, String> {
+        LonLat::checked(west, south).and(LonLat::checked(east, north))?;
+        if south >= north || west == east {
+            return Err("the box is empty: the order is west, south, east, north".into());
+        }
+        Ok(Self { west, south, east, north })
+    }
+
     pub fn width_deg(&self) -> f64 {
         if self.west > self.east { self.east - self.west + 360.0 } else { self.east - self.west }
     }

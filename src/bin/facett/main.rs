@@ -1,4 +1,43 @@
+//! The command line: the list of commands, and the exit status. Each command has a file of its own.
+
+mod common;
+mod completions;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use facett::Result;
+
+use crate::common::Common;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() {}
+/// Pictures, films, meshes and pose logs from OpenStreetMap and elevation files, with no window or network
+#[derive(Parser)]
+#[command(name = "facett", version, propagate_version = true, max_term_width = 110)]
+#[command(after_help = "Exit status: 0 for success, 1 when a comparison differs, 2 for any error.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
+    common.start_threads()?;
+    match command {
+        Command::Completions(args) => completions::run(args, &common),
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let common = cli.common;
+    run(cli).unwrap_or_else(|error| common.fail(&error))
+}
