@@ -2,10 +2,12 @@
 #![allow(unused_variables)]
 
 mod model;
+mod polygon;
 
 use std::path::PathBuf;
 
 pub use model::*;
+pub use polygon::{bounds_of, ring_contains, sides, signed_area_m2};
 
 use crate::error::Result;
 use crate::geo::{Bbox, Frame};
