@@ -11,6 +11,9 @@ pub mod cache;
 pub mod geo;
 
 #[doc(hidden)]
+pub mod crs;
+
+#[doc(hidden)]
 pub mod terrain;
 
 #[doc(hidden)]

@@ -9,7 +9,7 @@ mod mercator;
 mod patch;
 
 pub use frame::{Axes, Frame, enu_from_render, render_from_enu};
-pub use patch::Patch;
+pub use patch::{Biquadratic, Patch};
 
 /// Mean radius, for horizons and other estimates.
 pub const EARTH_RADIUS_M: f64 = 6_371_000.0;

@@ -56,17 +56,17 @@ impl Patch {
 
 /// Coefficients by power of y, then of x, on [-1, 1]².
 #[derive(Debug, Clone)]
-struct Biquadratic([[DVec3; 3]; 3]);
+pub struct Biquadratic([[DVec3; 3]; 3]);
 
 impl Biquadratic {
-    fn through(rows: [[DVec3; 3]; 3]) -> Self {
+    pub fn through(rows: [[DVec3; 3]; 3]) -> Self {
         let parabola = |[low, mid, high]: [DVec3; 3]| [mid, (high - low) / 2.0, (high + low) / 2.0 - mid];
         let rows = rows.map(parabola);
         let columns = [0, 1, 2].map(|power| parabola(rows.map(|row| row[power])));
         Self([0, 1, 2].map(|power| columns.map(|column| column[power])))
     }
 
-    fn at(&self, at: DVec2) -> DVec3 {
+    pub fn at(&self, at: DVec2) -> DVec3 {
         let [constant, linear, square] = self.0.map(|[a, b, c]| a + (b + c * at.x) * at.x);
         constant + (linear + square * at.y) * at.y
     }
