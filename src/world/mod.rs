@@ -1,15 +1,30 @@
 //! Terrain and city joined: the ground's pages, seating, water, chunks, and ray and sweep queries.
-#![allow(unused_variables)]
 
+mod atlas;
+mod chunks;
+mod ground;
+mod load;
 mod model;
+mod paint;
+mod raster;
+mod shape;
+mod skyline;
+mod trees;
 
 use std::sync::Arc;
 
 use glam::DVec2;
 pub use model::*;
+pub use raster::Bounds;
 
+use self::atlas::Atlas;
+use self::chunks::Chunks;
+use self::ground::{GROUND_SHIFT, Ground, Land, Surface, Triangle};
+use self::paint::{Detail, Ink, Overlay, Painter};
+use self::raster::{Field, Grid};
+use self::skyline::Skyline;
+use crate::cache::{Cache, Weigh};
 use crate::city::{City, CitySpec};
-use crate::error::{Result, Warning};
 use crate::geo::{Frame, LonLat};
 use crate::terrain::{Terrain, TerrainSpec};
 
@@ -33,98 +48,143 @@ pub struct OverlaySpec {
     pub if_far: crate::error::Error,
 }
 
-pub struct World {}
+pub struct World {
+    ground: Ground,
+    chunks: Chunks,
+    painter: Painter,
+    skyline: Skyline,
+    overlays: Vec<Overlay>,
+    pages: Cache<PageKey, GroundPage>,
+    plantings: Cache<PageKey, Vec<Tree>>,
+}
+
+impl Weigh for GroundPage {
+    fn bytes(&self) -> usize {
+        size_of_val(self.heights_m.as_slice())
+    }
+}
+
+impl<T> From<Field<T>> for Layer<T> {
+    fn from(field: Field<T>) -> Self {
+        Self { cells: field.grid.width - 1, texels: field.values }
+    }
+}
 
 impl World {
-    /// The id of trees in the id pass.
+    // Ids in the id pass. Buildings follow in source order, and then bridges.
+    pub const GROUND_ID: u32 = 1;
+    pub const ROAD_ID: u32 = 2;
+    pub const WATER_ID: u32 = 3;
     pub const TREE_ID: u32 = 4;
-
-    pub fn load(spec: &WorldSpec, cache_bytes: usize) -> Result<Self> {
-        todo!()
-    }
+    pub const FIRST_BUILDING_ID: u32 = 5;
 
     /// A world from parts that are already in memory.
     pub fn new(frame: Frame, terrain: Terrain, city: City, bare_earth: bool, cache_bytes: usize) -> Self {
-        todo!()
+        let sixteenth = cache_bytes / 16;
+        let ground = Ground::new(Land::new(frame, terrain, Atlas::new(city), bare_earth, 6 * sixteenth), sixteenth);
+        Self {
+            chunks: Chunks::new(&ground),
+            painter: Painter::new(&ground),
+            skyline: Skyline::new(4 * sixteenth),
+            overlays: Vec::new(),
+            pages: Cache::new(3 * sixteenth),
+            plantings: Cache::new(2 * sixteenth),
+            ground,
+        }
     }
 
     pub fn frame(&self) -> &Frame {
-        todo!()
+        &self.ground.land.frame
     }
 
     pub fn terrain(&self) -> &Terrain {
-        todo!()
+        &self.ground.land.terrain
     }
 
     pub fn city(&self) -> &City {
-        todo!()
-    }
-
-    pub fn warnings(&self) -> Vec<Warning> {
-        todo!()
+        &self.ground.land.atlas.city
     }
 
     /// The altitude of the ground, or of the water on it: on the triangles of the `GROUND_LEVEL` page.
     pub fn ground_m(&self, at: DVec2) -> f64 {
-        todo!()
+        let key = PageKey::containing(at, GROUND_LEVEL);
+        on_triangles(key, &self.ground_page(key), at)
+    }
+
+    /// [`World::ground_m`] for many points, with no page built. Quickest if neighbours follow one another.
+    pub fn grounds_m(&self, points: &[DVec2]) -> Vec<f64> {
+        self.ground.at_points(points, Surface::Ground)
     }
 
     /// Ground, road or water.
     pub fn class_at(&self, at: DVec2) -> Class {
-        todo!()
+        let inks = self.painter.inks(&self.ground, Grid::covering(Bounds::at(at), -4), Detail::Classes);
+        classify(inks.nearest(at)).0
     }
 
     /// Cached. Levels run from 0 to 20.
     pub fn ground_page(&self, key: PageKey) -> Arc<GroundPage> {
-        todo!()
+        self.pages.get(key, || {
+            let grid = Grid::of_page(key, PAGE_CELLS);
+            let heights_m = if grid.shift >= GROUND_SHIFT {
+                self.ground.at_nodes(grid, &Vec::from_iter(grid.positions()), Surface::Ground)
+            } else {
+                let key = PageKey::containing(key.centre(), GROUND_LEVEL);
+                let page = self.ground_page(key);
+                grid.positions().map(|node| on_triangles(key, &page, node) as f32).collect()
+            };
+            let (min_m, max_m) =
+                heights_m.iter().fold((f32::MAX, f32::MIN), |(min, max), &at| (min.min(at), max.max(at)));
+            GroundPage { heights_m, min_m, max_m }
+        })
     }
 
     // Layers are painted afresh, anti-aliased for their own cell size, and never with rayon.
+    // The number of cells is rounded down to a power of two.
 
     pub fn cover(&self, key: PageKey, cells: usize) -> Layer<CoverTexel> {
-        todo!()
-    }
-
-    pub fn shape(&self, key: PageKey, cells: usize) -> Layer<ShapeTexel> {
-        todo!()
+        self.painter.cover(&self.ground, Grid::of_page(key, cells)).into()
     }
 
     /// Street lighting on the ground: sRGB, with 255 under a main road's lamp. `None` where it is all dark.
     pub fn lamplight(&self, key: PageKey, cells: usize) -> Option<Layer<[u8; 4]>> {
-        todo!()
+        paint::lamplight(&self.painter, &self.ground.land, Grid::of_page(key, cells)).map(Layer::from)
     }
 
     /// Users' overlays: sRGB times opacity, then opacity. No line is under two cells wide.
     pub fn overlay(&self, key: PageKey, cells: usize) -> Option<Layer<[u8; 4]>> {
-        todo!()
+        paint::paint_overlays(&self.overlays, Grid::of_page(key, cells)).map(Layer::from)
     }
 
     /// The id-pass id of the ground, road or water at each texel.
     pub fn ground_ids(&self, key: PageKey, cells: usize) -> Layer<u32> {
-        todo!()
-    }
-
-    pub fn chunks(&self) -> &[ChunkBounds] {
-        todo!()
-    }
-
-    /// Meshed afresh, never with rayon. Detail smaller than `tolerance_m` may be left out; 0 keeps all of it.
-    pub fn chunk(&self, index: usize, tolerance_m: f64) -> Chunk {
-        todo!()
-    }
-
-    /// Whether any tree may stand on the page. Quick at every level.
-    pub fn has_trees(&self, key: PageKey) -> bool {
-        todo!()
-    }
-
-    /// The trees whose feet are on a page of level 7 (128 m) or above, placed afresh and never with rayon.
-    pub fn trees(&self, key: PageKey) -> Vec<Tree> {
-        todo!()
+        self.painter.inks(&self.ground, Grid::of_page(key, cells), Detail::Classes).map(|ink| classify(ink).1).into()
     }
 
     /// What each id stands for, from id 1 on, with the source of those that have one.
     pub fn ids(&self) -> Vec<(Class, Option<&str>)> {
-        todo!()
+        let city = self.city();
+        let classes = [Class::Ground, Class::Road, Class::Water, Class::Tree].map(|class| (class, None));
+        let buildings = city.buildings.iter().map(|building| (Class::Building, Some(building.source.as_str())));
+        let bridges =
+            self.chunks.bridges.iter().map(|bridge| (Class::Bridge, Some(city.lines[bridge.line].source.as_str())));
+        classes.into_iter().chain(buildings).chain(bridges).collect()
     }
+}
+
+fn classify(ink: Ink) -> (Class, u32) {
+    match (ink.is_water(), ink.is_road()) {
+        (true, _) => (Class::Water, World::WATER_ID),
+        (false, true) => (Class::Road, World::ROAD_ID),
+        (false, false) => (Class::Ground, World::GROUND_ID),
+    }
+}
+
+/// The altitude of a point on a `GROUND_LEVEL` page, edges included.
+fn on_triangles(key: PageKey, page: &GroundPage, at: DVec2) -> f64 {
+    let (grid, triangle) = (Grid::of_page(key, PAGE_CELLS), Triangle::under(at, GROUND_SHIFT));
+    triangle.blend(triangle.corners.map(|corner| {
+        let [column, row] = grid.local(corner).to_array().map(|index| (index as usize).min(PAGE_CELLS));
+        page.heights_m[row * grid.width + column]
+    }))
 }

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::Bounds;
 use crate::city::{Color, Mesh};
 
 /// Cells along the side of a ground page.
@@ -34,6 +35,16 @@ impl PageKey {
 
     pub fn centre(self) -> DVec2 {
         self.corner() + self.side_m() / 2.0
+    }
+
+    pub fn bounds(self) -> Bounds {
+        Bounds { min: self.corner(), max: self.corner() + self.side_m() }
+    }
+
+    /// The pages of a level that a box touches, in rows from the south.
+    pub fn touching(bounds: Bounds, level: u8) -> impl Iterator<Item = Self> {
+        let (min, max) = (Self::containing(bounds.min, level), Self::containing(bounds.max, level));
+        (min.y..=max.y).flat_map(move |y| (min.x..=max.x).map(move |x| Self { level, x, y }))
     }
 
     pub fn parent(self) -> Self {

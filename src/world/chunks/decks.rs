@@ -1,0 +1,144 @@
+//! The solids of a bridge: deck, surface, markings, parapets and piers.
+
+use glam::{DVec2, DVec3};
+
+use super::bridges::{Bridge, WIDEST_EDGE_M};
+use super::loft::{beam, loft, plain};
+use crate::city::{Finish, Line, LineKind, Pattern};
+use crate::world::Chunk;
+use crate::world::atlas::{is_road, offset};
+use crate::world::ground::Ground;
+use crate::world::raster::{Bounds, along_segment};
+
+const CONCRETE: Finish = plain([158, 154, 146]);
+const PAVING: Finish = plain([152, 148, 140]);
+const ASPHALT: Finish = Finish { color: [90, 90, 92], pattern: Pattern::Asphalt };
+const BALLAST: Finish = plain([104, 95, 86]);
+const STEEL: Finish = plain([62, 58, 57]);
+const PAINT: Finish = plain([204, 203, 197]);
+
+const PARAPET_M: [f64; 2] = [0.3, 1.0];
+const SPAN_M: f64 = 32.0;
+
+/// The surface of a road or railway lies this far above the deck, and so above any footway that overlaps it.
+const SURFACE_M: f64 = 0.05;
+
+/// How far the deck reaches from the way's middle.
+fn half_deck_m(line: &Line) -> f64 {
+    line.width_m / 2.0
+        + match line.kind {
+            LineKind::Street | LineKind::MainRoad => WIDEST_EDGE_M,
+            LineKind::Track | LineKind::Path | LineKind::Footway => PARAPET_M[0],
+            _ => 0.9,
+        }
+}
+
+struct Deck<'a> {
+    chunk: &'a mut Chunk,
+    id: u32,
+    points: &'a [DVec3],
+    /// A metre to the left of each point, longer at bends.
+    lefts: Vec<DVec2>,
+}
+
+impl Deck<'_> {
+    fn add_beam(
+        &mut self,
+        points: std::ops::Range<usize>,
+        across_m: [f64; 2],
+        up_m: [f64; 2],
+        finishes: [Finish; 2],
+        rank: u8,
+    ) {
+        let sections: Vec<_> =
+            points.map(|index| beam(self.points[index], self.lefts[index], across_m, up_m)).collect();
+        self.add_loft(&sections, finishes, rank);
+    }
+
+    fn add_loft(&mut self, sections: &[[DVec3; 4]], finishes: [Finish; 2], rank: u8) {
+        loft(&mut self.chunk.mesh, sections, finishes);
+        self.chunk.close(self.id, rank);
+    }
+
+    /// Lane lines or rails.
+    fn add_lines(&mut self, line: &Line) {
+        let (all, up_m) = (0..self.points.len(), [0.0, SURFACE_M + 0.02]);
+        if matches!(line.kind, LineKind::Rail | LineKind::Tram) {
+            for rail_m in [-0.72, 0.72] {
+                self.add_beam(all.clone(), [rail_m - 0.05, rail_m + 0.05], [0.0, SURFACE_M + 0.1], [STEEL; 2], 4);
+            }
+        }
+        for divider in 1..line.lanes {
+            let across_m = line.width_m * (f64::from(divider) / f64::from(line.lanes) - 0.5);
+            for (from, left) in all.clone().zip(self.lefts.clone()).take(all.len() - 1) {
+                let (start, end) = (self.points[from], self.points[from + 1]);
+                let section = |share| beam(start.lerp(end, share), left, [across_m - 0.07, across_m + 0.07], up_m);
+                if start.distance(end) > 4.0 {
+                    self.add_loft(&[section(0.33), section(0.67)], [PAINT; 2], 4);
+                }
+            }
+        }
+    }
+}
+
+pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, tolerance_m: f64) {
+    let line = &ground.land.atlas.city.lines[bridge.line];
+    let plan: Vec<DVec2> = bridge.points.iter().map(|point| point.truncate()).collect();
+    let lefts = offset(&plan, 1.0).iter().zip(&plan).map(|(side, point)| side - point).collect();
+    let mut deck = Deck { chunk, id, points: &bridge.points, lefts };
+    let (all, half_m) = (0..plan.len(), half_deck_m(line));
+    let carries_traffic = line.kind >= LineKind::Service;
+    let thickness_m = if carries_traffic { 1.0 } else { 0.45 };
+
+    deck.add_beam(all.clone(), [-half_m, half_m], [-thickness_m, 0.0], [PAVING, CONCRETE], 1);
+    if carries_traffic {
+        let surface = if line.kind == LineKind::Rail { BALLAST } else { ASPHALT };
+        deck.add_beam(all.clone(), [-line.width_m / 2.0, line.width_m / 2.0], [-0.1, SURFACE_M], [surface; 2], 2);
+    }
+    if tolerance_m < 0.3 {
+        deck.add_lines(line);
+    }
+    let others = ground.land.atlas.lines.touching(bridge.bounds).into_iter().filter(|&other| other != bridge.line);
+    let others: Vec<&Line> = others.map(|other| &ground.land.atlas.city.lines[other]).collect();
+    for side in [-1.0, 1.0].into_iter().filter(|_| tolerance_m < PARAPET_M[1]) {
+        // Decks that lie side by side are one bridge, with no parapet between.
+        let is_edge = |index: usize| {
+            let outside = plan[index].midpoint(plan[index + 1]) + deck.lefts[index] * side * (half_m + 0.3);
+            !others.iter().any(|other| {
+                other.bridge && other.layer == line.layer && is_within(other, outside, half_deck_m(other) + 0.4)
+            })
+        };
+        let edges: Vec<(usize, bool)> = (0..plan.len() - 1).map(|index| (index, is_edge(index))).collect();
+        let middle_m = side * (half_m - PARAPET_M[0] / 2.0);
+        for run in edges.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1) {
+            let across_m = [middle_m - PARAPET_M[0] / 2.0, middle_m + PARAPET_M[0] / 2.0];
+            deck.add_beam(run[0].0..run[0].0 + run.len() + 1, across_m, [0.0, PARAPET_M[1]], [CONCRETE; 2], 3);
+        }
+    }
+    let mut unsupported_m = SPAN_M / 3.0;
+    for index in 1..plan.len() - 1 {
+        unsupported_m += plan[index].distance(plan[index - 1]);
+        let gap_m = bridge.points[index].z - bridge.ground_m[index];
+        let blocks = |other: &&Line| {
+            !other.bridge
+                && (is_road(other.kind) || other.kind == LineKind::Rail)
+                && is_within(other, plan[index], other.width_m / 2.0 + 1.5)
+        };
+        if unsupported_m > SPAN_M && gap_m > thickness_m + 0.5 && !others.iter().any(blocks) {
+            let (left, along) = (deck.lefts[index], deck.lefts[index].perp().extend(0.0) * thickness_m * 0.7);
+            let section =
+                |centre| beam(centre, left, [-half_m * 0.7, half_m * 0.7], [-gap_m - 4.0, -thickness_m / 2.0]);
+            deck.add_loft(
+                &[section(bridge.points[index] + along), section(bridge.points[index] - along)],
+                [CONCRETE; 2],
+                0,
+            );
+            unsupported_m = 0.0;
+        }
+    }
+}
+
+fn is_within(line: &Line, point: DVec2, reach_m: f64) -> bool {
+    let near = line.points.array_windows().filter(|edge| Bounds::of(*edge).padded(reach_m).touches(Bounds::at(point)));
+    near.into_iter().any(|&[from, to]| point.distance(from.lerp(to, along_segment(point, from, to))) < reach_m)
+}

@@ -1,0 +1,129 @@
+//! Sets the ground to the water's level inside it and just beyond, and eases the banks up to the land.
+
+use glam::DVec2;
+
+use super::quays::{QUAY_DEPTH_M, QUAY_HEIGHT_M};
+use super::waters::{Level, REACH_M, distances, edge_distances};
+use super::{Ground, Surface, towards};
+use crate::city::AreaKind;
+use crate::terrain::Sample;
+use crate::world::raster::{Bounds, Contour, Field, Grid, Mask, OPAQUE, Region, ease, ramp};
+
+/// The level ground reaches a cell's diagonal past the shore, so that no triangle under water slopes.
+const APRON_CELLS: f64 = 1.42;
+const WIDEST_APRON_M: f64 = 12.0;
+
+/// How far a natural bank rises at once.
+const BANK_HEIGHT_M: f32 = 0.5;
+
+const POOL_REACH_M: f64 = 8.0;
+
+/// One stretch of water near the nodes.
+struct Shore {
+    /// 0 inside it.
+    distances_m: Field<f32>,
+    reach_m: f32,
+    level: Level,
+    bank_m: f32,
+    /// How far to trust it, if not wholly.
+    authority: Option<Field<f32>>,
+}
+
+pub fn shape(ground: &Ground, grid: Grid, nodes: &[DVec2], relief: &[Sample], heights_m: &mut [f32], surface: Surface) {
+    let Ground { land, waters } = ground;
+    let authority = waters.coast.authority(land, grid);
+    for ((height_m, sample), &node) in
+        heights_m.iter_mut().zip(relief).zip(nodes).filter(|((_, sample), _)| sample.sea > 0.0)
+    {
+        let mapped = authority.as_ref().map_or(0.0, |authority| authority.at(node));
+        *height_m = towards(*height_m, 0.0, ease(0.0, 0.4, sample.sea) * (1.0 - mapped));
+    }
+    if !waters.any(grid.bounds()) {
+        return;
+    }
+    let apron_m = (APRON_CELLS * grid.cell_m()).min(WIDEST_APRON_M) as f32;
+    let quays = waters.quay_index.touching(grid.bounds().padded(REACH_M));
+    let quays_m =
+        (!quays.is_empty()).then(|| edge_distances(grid, quays.iter().map(|&quay| waters.quays[quay].ends), REACH_M));
+    // The distance to the nearest water, for the nodes that some water has levelled.
+    let mut levelled_m = vec![f32::MAX; nodes.len()];
+    for shore in shores(ground, grid, authority) {
+        let window = shore.distances_m.grid.bounds();
+        for ((&node, height_m), levelled_m) in nodes.iter().zip(&mut *heights_m).zip(&mut levelled_m) {
+            let distance_m = if window.touches(Bounds::at(node)) { shore.distances_m.nearest(node) } else { f32::MAX };
+            let is_apron = distance_m <= apron_m;
+            if distance_m >= shore.reach_m || distance_m >= *levelled_m || (*levelled_m < f32::MAX && !is_apron) {
+                continue;
+            }
+            let Some(level_m) = shore.level.at(node) else { continue };
+            let walled = quays_m.as_ref().map_or(0.0, |quays_m| ramp(2.0, 0.5, quays_m.nearest(node) - distance_m));
+            let shaped_m = match is_apron {
+                true if surface == Surface::QuayTop => level_m + QUAY_HEIGHT_M * walled,
+                true => level_m,
+                false => shore.bank(*height_m, level_m, distance_m - apron_m, walled),
+            };
+            let trust = shore.authority.as_ref().map_or(1.0, |authority| authority.at(node));
+            *height_m = towards(*height_m, shaped_m, trust);
+            if is_apron && trust > 0.5 {
+                *levelled_m = distance_m;
+            }
+        }
+    }
+}
+
+impl Shore {
+    /// The ground `inland_m` past the apron.
+    fn bank(&self, land_m: f32, level_m: f32, inland_m: f32, walled: f32) -> f32 {
+        let foot_m = level_m + towards(self.bank_m * ease(0.0, 3.0, inland_m), QUAY_HEIGHT_M, walled);
+        let start_m = walled * QUAY_DEPTH_M as f32 / 2.0;
+        let widest_m = self.reach_m - QUAY_DEPTH_M as f32 / 2.0 - start_m;
+        // Land below the water is held up as far as can be, so that it does not look like a dyke.
+        let width_m = if land_m > level_m { (6.0 + 2.5 * (land_m - level_m)).min(widest_m) } else { widest_m };
+        towards(land_m, foot_m, ease(start_m + width_m, start_m, inland_m))
+    }
+}
+
+fn shores(ground: &Ground, grid: Grid, authority: Option<Field<f32>>) -> impl Iterator<Item = Shore> {
+    let Ground { land, waters } = ground;
+    let sea = authority.map(|authority| Shore {
+        distances_m: distances_outside(grid, &waters.coast.sea, &waters.coast.lines, REACH_M),
+        reach_m: REACH_M as f32,
+        level: Level::Still(0.0),
+        bank_m: BANK_HEIGHT_M,
+        authority: Some(authority),
+    });
+    let inland = waters.index.touching(grid.bounds().padded(REACH_M)).into_iter().filter_map(move |index| {
+        let body = &waters.bodies[index];
+        let (reach_m, bank_m) =
+            if body.kind == AreaKind::Pool { (POOL_REACH_M, 0.0) } else { (REACH_M, BANK_HEIGHT_M) };
+        let (columns, rows) = grid.within(body.bounds.padded(reach_m));
+        if body.bounds.size().max_element() < grid.cell_m() || columns.is_empty() || rows.is_empty() {
+            return None;
+        }
+        let (x, y) = (grid.x + columns.start as i64, grid.y + rows.start as i64);
+        let window = Grid { x, y, width: columns.len(), height: rows.len(), ..grid };
+        let region = land.atlas.region(body.area);
+        let distances_m = distances_outside(window, region, &region.rings, reach_m);
+        let near = distances_m.values.iter().any(|&distance_m| distance_m < reach_m as f32);
+        near.then(|| Shore {
+            distances_m,
+            reach_m: reach_m as f32,
+            level: waters.level(land, index, window),
+            bank_m,
+            authority: None,
+        })
+    });
+    sea.into_iter().chain(inland)
+}
+
+fn distances_outside(grid: Grid, water: &Region, shores: &[Contour], reach_m: f64) -> Field<f32> {
+    let mut distances_m = distances(grid, shores, reach_m);
+    let mut mask = Mask::new(grid);
+    mask.region(water);
+    mask.sweep(|nodes, coverage| {
+        if coverage >= OPAQUE / 2 {
+            distances_m.values[nodes].fill(0.0);
+        }
+    });
+    distances_m
+}

@@ -1,0 +1,92 @@
+//! Roads on slopes, levelled from side to side with a cutting above and a bank below.
+
+use glam::DVec2;
+
+use super::{GROUND_SHIFT, Land};
+use crate::world::atlas::{is_road, subdivided};
+use crate::world::raster::{Bounds, Field, Grid, Mix, ease};
+
+/// The level shelf is this much wider than the road, so that the triangles under its edges are level too.
+const SHOULDER_M: f64 = 1.8;
+const SIDE_SLOPE_M: f64 = 7.0;
+
+/// No road moves the ground further than this from its edge.
+pub const REACH_M: f64 = SHOULDER_M + SIDE_SLOPE_M;
+
+/// Coarser lattices cannot hold a shelf.
+pub const COARSEST_SHIFT: i32 = GROUND_SHIFT + 1;
+
+const PIECE_M: f64 = 14.0;
+
+/// Roads that lean less than the first are left as they are, which spares flat cities the work.
+pub const CROSSFALL: [f32; 2] = [0.035, 0.07];
+
+struct Piece {
+    ends: [DVec2; 2],
+    half_width_m: f64,
+}
+
+pub fn level_roads(land: &Land, grid: Grid, nodes: &[DVec2], heights_m: &mut [f32]) {
+    if grid.shift > COARSEST_SHIFT {
+        return;
+    }
+    let pieces = pieces_near(land, grid.bounds().padded(REACH_M));
+    let probes: Vec<DVec2> = pieces.iter().flat_map(Piece::probes).collect();
+    if probes.is_empty() {
+        return;
+    }
+    let samples = land.sample(Grid::covering(Bounds::of(&probes), GROUND_SHIFT), &probes);
+    let mut sums = None;
+    for (piece, samples) in pieces.iter().zip(samples.as_chunks::<3>().0) {
+        let [from_m, to_m, side_m] = samples.map(|sample| sample.height_m);
+        let strength = ease(CROSSFALL[0], CROSSFALL[1], (side_m - from_m.midpoint(to_m)).abs() / REACH_M as f32);
+        if strength > 0.0 {
+            piece.add_to(sums.get_or_insert_with(|| Field::filled(grid, [0.0; 3])), [from_m, to_m], strength);
+        }
+    }
+    let Some(sums) = sums else { return };
+    for (&node, height_m) in nodes.iter().zip(heights_m) {
+        let [weighted_m, weight, share] = sums.nearest(node);
+        if weight > 0.0 {
+            *height_m = height_m.mix((weighted_m / weight) as f32, share as f32);
+        }
+    }
+}
+
+fn pieces_near(land: &Land, bounds: Bounds) -> Vec<Piece> {
+    let lines = land.atlas.lines.touching(bounds).into_iter().map(|line| &land.atlas.city.lines[line]);
+    let mut pieces = Vec::new();
+    for line in lines.filter(|line| is_road(line.kind) && !line.bridge) {
+        let half_width_m = line.width_m / 2.0;
+        let near = |ends: &&[DVec2; 2]| Bounds::of(*ends).padded(half_width_m).touches(bounds);
+        for &edge in line.points.array_windows().filter(near) {
+            let points = subdivided(edge, PIECE_M);
+            pieces.extend(points.array_windows().filter(near).map(|&ends| Piece { ends, half_width_m }));
+        }
+    }
+    pieces
+}
+
+impl Piece {
+    /// Its ends, and a point off to one side.
+    fn probes(&self) -> [DVec2; 3] {
+        let [from, to] = self.ends;
+        [from, to, from.midpoint(to) + (to - from).perp().normalize_or_zero() * REACH_M]
+    }
+
+    fn add_to(&self, sums: &mut Field<[f64; 3]>, [from_m, to_m]: [f32; 2], strength: f32) {
+        let ([from, to], reach_m) = (self.ends, self.half_width_m + REACH_M);
+        let per_m = (to - from) / from.distance_squared(to).max(1e-6);
+        sums.splat(Bounds::of(&self.ends).padded(reach_m), |[weighted_m, weights, most], node| {
+            let along = (node - from).dot(per_m);
+            let distance_m2 = node.distance_squared(from.lerp(to, along.clamp(0.0, 1.0)));
+            if distance_m2 < reach_m * reach_m {
+                let share = f64::from(strength * ease(0.0, SIDE_SLOPE_M as f32, (reach_m - distance_m2.sqrt()) as f32));
+                // The nearest road wins between hairpins. A piece's grade runs on past its ends, or there would be steps.
+                let weight = share * share / (4.0 + distance_m2);
+                *weighted_m += weight * f64::from(from_m.mix(to_m, along as f32));
+                (*weights, *most) = (*weights + weight, most.max(share));
+            }
+        });
+    }
+}

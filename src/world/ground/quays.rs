@@ -1,0 +1,77 @@
+//! Which stretches of shore are walled: those in built-up places.
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::{Land, Waters};
+use crate::city::AreaKind;
+use crate::world::atlas::subdivided;
+use crate::world::raster::{Bounds, Contour};
+
+/// Above the water.
+pub const QUAY_HEIGHT_M: f32 = 1.8;
+
+/// From the wall inland: two diagonals of a ground cell, within which the ground climbs from the water.
+pub const QUAY_DEPTH_M: f64 = 5.8;
+
+const LONGEST_M: f64 = 24.0;
+
+/// Shores whose neighbourhood has this share under roofs are walled.
+const BUILT_UP: f32 = 0.045;
+
+/// Smaller lakes are ponds in parks.
+const SMALLEST_BASIN_M: f64 = 120.0;
+
+/// A straight piece of wall, with the land on its left.
+#[derive(Debug, Clone, Copy)]
+pub struct Quay {
+    pub ends: [DVec2; 2],
+    /// Where the shore goes next.
+    pub next: DVec2,
+    /// `None` for the sea.
+    pub body: Option<usize>,
+}
+
+impl Quay {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(&self.ends).padded(QUAY_DEPTH_M)
+    }
+}
+
+pub fn find(land: &Land, waters: &Waters) -> Vec<Quay> {
+    let walled = |body: &usize| {
+        let body = &waters.bodies[*body];
+        let large = body.kind == AreaKind::Lake && body.bounds.size().max_element() > SMALLEST_BASIN_M;
+        (body.kind == AreaKind::River || large) && land.atlas.buildings.any(body.bounds.padded(100.0))
+    };
+    let inland = (0..waters.bodies.len()).filter(walled);
+    let rings = inland
+        .flat_map(|body| land.atlas.region(waters.bodies[body].area).rings.iter().map(move |ring| (ring, Some(body))));
+    let shores: Vec<_> = waters.coast.lines.iter().map(|line| (line, None)).chain(rings).collect();
+    shores.par_iter().flat_map_iter(|&(shore, body)| along(land, waters, shore, body)).collect()
+}
+
+fn along(land: &Land, waters: &Waters, shore: &Contour, body: Option<usize>) -> Vec<Quay> {
+    let mut points = subdivided(shore.points.iter().copied(), LONGEST_M);
+    if body.is_some() {
+        points.reverse();
+    }
+    let closed = points.first() == points.last();
+    let quay = |(index, &ends): (usize, &[DVec2; 2])| {
+        let next = points.get(index + 2).copied().unwrap_or(if closed { points[1] } else { ends[1] });
+        Quay { ends, next, body }
+    };
+    points.array_windows().enumerate().map(quay).filter(|quay| is_walled(land, waters, quay.ends)).collect()
+}
+
+fn is_walled(land: &Land, waters: &Waters, [from, to]: [DVec2; 2]) -> bool {
+    let (middle, inland) = (from.midpoint(to), (to - from).perp().normalize_or_zero());
+    let wild = |area: usize| {
+        use AreaKind::*;
+        matches!(land.atlas.city.areas[area].kind, Sand | Rock | Forest | Scrub | Wetland | Meadow | Farmland)
+            && land.atlas.region(area).contains(middle + inland * 3.0)
+    };
+    land.survey_at(middle + inland * 40.0).built > BUILT_UP
+        && !waters.contains(land, middle + inland * 0.3)
+        && !land.atlas.areas.touching(Bounds::at(middle + inland * 3.0)).into_iter().any(wild)
+}

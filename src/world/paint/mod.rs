@@ -1,0 +1,72 @@
+//! Paints the ground: natural cover first, then the map's areas, roads and water, each anti-aliased for the grid.
+
+mod areas;
+mod canvas;
+mod lamps;
+mod markings;
+mod natural;
+mod overlay;
+mod palette;
+mod roads;
+mod water;
+
+use std::sync::OnceLock;
+
+pub use areas::longest_side;
+pub use canvas::Ink;
+pub use lamps::lamplight;
+pub use natural::conifer_share;
+pub use overlay::{Overlay, paint_overlays};
+pub use water::is_open_sea;
+
+use self::canvas::Canvas;
+use super::CoverTexel;
+use super::ground::Ground;
+use super::raster::{Field, Grid, Octaves};
+
+/// Patchiness that every material shares, from a hand's breadth to a field's.
+const MOTTLE: Octaves =
+    Octaves { seed: 1, finest_shift: -2, amplitudes: &[0.5, 0.5, 0.5, 0.55, 0.6, 0.65, 0.65, 0.6, 0.55, 0.5, 0.45] };
+
+/// What is painted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// No lines.
+    Areas,
+    /// All that decides what a place is.
+    Classes,
+    /// Markings, furrows and far trees too.
+    Picture,
+}
+
+/// What has been worked out about each of the city's lines.
+pub struct Painter {
+    streets: Vec<OnceLock<roads::Street>>,
+    stretches: Vec<OnceLock<Vec<markings::Stretch>>>,
+}
+
+impl Painter {
+    pub fn new(ground: &Ground) -> Self {
+        let lines = &ground.land.atlas.city.lines;
+        Self { streets: vec![OnceLock::new(); lines.len()], stretches: vec![OnceLock::new(); lines.len()] }
+    }
+
+    pub fn inks(&self, ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
+        let mut canvas = Canvas::new(natural::cover(ground, grid));
+        areas::paint(&mut canvas, &ground.land, detail);
+        if detail >= Detail::Classes {
+            roads::paint(&mut canvas, self, &ground.land, detail);
+        }
+        water::paint(&mut canvas, ground, detail);
+        canvas.inks
+    }
+
+    /// The finished colours, on a smaller grid over the same span if they are all alike.
+    pub fn cover(&self, ground: &Ground, grid: Grid) -> Field<CoverTexel> {
+        if water::is_open_sea(ground, grid) {
+            let corners = grid.coarsened_to(grid.shift + (grid.width - 1).ilog2() as i32);
+            return Field::filled(corners, palette::SEA.mottled(0.0));
+        }
+        self.inks(ground, grid, Detail::Picture).zip(&MOTTLE.smooth_on(grid), Ink::mottled)
+    }
+}

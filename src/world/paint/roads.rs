@@ -1,0 +1,113 @@
+//! Streams, paths, roads and railways. Each layer is one union of shapes, which is what keeps junctions clean.
+
+use super::canvas::Canvas;
+use super::{Detail, Ink, Painter, areas, markings, palette};
+use crate::city::{Line, LineKind};
+use crate::world::atlas::{is_road, offset, stations};
+use crate::world::ground::Land;
+use crate::world::raster::Cap;
+
+/// No pavement or crown reaches further than this from a line's edge.
+const VERGE_M: f64 = 6.0;
+
+const GAUGE_M: f64 = 1.435;
+
+/// What a road's surroundings make of it.
+#[derive(Debug, Clone, Copy)]
+pub struct Street {
+    /// On each side; 0 in the country.
+    pub pavement_m: f64,
+    pub lit: bool,
+}
+
+impl Painter {
+    pub(super) fn street(&self, land: &Land, index: usize) -> Street {
+        *self.streets[index].get_or_init(|| {
+            let line = &land.atlas.city.lines[index];
+            let middle = line.points[line.points.len() / 2].midpoint(line.points[(line.points.len() - 1) / 2]);
+            let survey = land.survey_at(middle);
+            let paved = matches!(line.kind, LineKind::Street | LineKind::MainRoad) && survey.built > 0.06;
+            let pavement_m = if paved { f64::from(1.4 + 7.0 * survey.built.min(0.45)) } else { 0.0 };
+            Street { pavement_m, lit: survey.built > 0.015 }
+        })
+    }
+}
+
+pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail) {
+    use LineKind::*;
+    let (lines, cell_m) = (&land.atlas.city.lines, canvas.grid().cell_m());
+    let mut near = land.atlas.lines.touching(canvas.grid().bounds().padded(VERGE_M));
+    // What would cover under a fiftieth of a cell does not show.
+    near.retain(|&line| !lines[line].bridge && (lines[line].width_m > cell_m / 50.0 || lines[line].kind == TreeRow));
+    let layer = |canvas: &mut Canvas, ink: Ink, width_m: &dyn Fn(usize, &Line) -> Option<f64>| {
+        for &index in &near {
+            if let Some(width_m) = width_m(index, &lines[index]) {
+                canvas.mask.stroke(&lines[index].points, width_m, Cap::Round);
+            }
+        }
+        canvas.fill(ink);
+    };
+    let of = |kinds: &'static [LineKind]| move |_, line: &Line| kinds.contains(&line.kind).then_some(line.width_m);
+    let pavement_m = |index, line: &Line| {
+        Some(line.kind)
+            .filter(|&kind| is_road(kind))
+            .map(|_| painter.street(land, index).pavement_m)
+            .filter(|&width_m| width_m > 0.0)
+    };
+    let close = detail == Detail::Picture && cell_m <= 0.25;
+
+    layer(canvas, palette::STREAM, &of(&[Stream, River]));
+    layer(canvas, palette::DIRT, &of(&[Track, Path]));
+    layer(canvas, palette::PAVING, &|index, line| match line.kind {
+        Footway => Some(line.width_m),
+        _ => pavement_m(index, line).map(|pavement_m| line.width_m + 2.0 * pavement_m),
+    });
+    if close {
+        for &index in &near {
+            pavement_m(index, &lines[index]).inspect(|&width_m| add_joints(canvas, &lines[index], width_m));
+        }
+        canvas.fill(palette::JOINT);
+    }
+    layer(canvas, palette::BALLAST, &of(&[Rail]));
+    layer(canvas, palette::LANE, &of(&[Service]));
+    if close {
+        layer(canvas, palette::KERB, &|index, line| pavement_m(index, line).map(|_| line.width_m + 0.6));
+        layer(canvas, palette::GUTTER, &|index, line| pavement_m(index, line).map(|_| line.width_m + 0.16));
+    }
+    layer(canvas, palette::ASPHALT, &of(&[Street, MainRoad, Motorway, Runway]));
+    if detail == Detail::Picture {
+        markings::paint(canvas, painter, land, &near);
+        paint_rails(canvas, near.iter().map(|&line| &lines[line]).filter(|line| matches!(line.kind, Rail | Tram)));
+        areas::paint_far_trees(canvas, land, &near);
+    }
+}
+
+/// Between the slabs of both pavements. The road is painted over the middle.
+fn add_joints(canvas: &mut Canvas, line: &Line, pavement_m: f64) {
+    let half_m = line.width_m / 2.0 + pavement_m;
+    stations(&line.points, 0.5, 1.5, canvas.grid().bounds().padded(half_m), |_, place, direction| {
+        for side in [direction.perp(), -direction.perp()] {
+            canvas.bar(place + side * (half_m - pavement_m / 2.0), side * pavement_m / 2.0, 0.012);
+        }
+    });
+}
+
+fn paint_rails<'a>(canvas: &mut Canvas, lines: impl Iterator<Item = &'a Line> + Clone) {
+    let (view, cell_m) = (canvas.grid().bounds().padded(2.0), canvas.grid().cell_m());
+    for line in lines.clone().filter(|line| line.kind == LineKind::Rail) {
+        if cell_m <= 0.25 {
+            stations(&line.points, 0.3, 0.65, view, |_, place, direction| {
+                canvas.bar(place, direction.perp() * 1.3, 0.13)
+            });
+        } else {
+            canvas.mask.stroke(&line.points, 2.6, Cap::Butt);
+        }
+    }
+    canvas.wash(palette::SLEEPER, if cell_m <= 0.25 { 1.0 } else { 0.4 });
+    if cell_m <= 2.0 {
+        for (line, side) in lines.flat_map(|line| [(line, 0.5), (line, -0.5)]) {
+            canvas.mask.stroke(&offset(&line.points, side * GAUGE_M), 0.12, Cap::Butt);
+        }
+        canvas.fill(palette::STEEL);
+    }
+}

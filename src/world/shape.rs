@@ -1,0 +1,104 @@
+//! The ground's normals, how much sky it sees, and its canopy.
+
+use super::ground::{GROUND_SHIFT, Land, Surface};
+use super::paint::Detail;
+use super::raster::{Field, Grid, smooth};
+use super::{Layer, PageKey, ShapeTexel, World, skyline};
+
+/// Occlusion is smooth enough for 32 cells a page.
+const OCCLUSION_HALVINGS: i32 = 5;
+
+/// Valleys are measured on cells of at least 128 m.
+const VALLEY_SHIFT: i32 = 7;
+
+/// Where streets are not resolved: buildings of this mean height over the land hide half of the sky.
+const HALF_HIDDEN_M: f32 = 11.0;
+
+impl World {
+    /// It has as many cells as the DEM's detail needs, up to those asked for.
+    pub fn shape(&self, key: PageKey, cells: usize) -> Layer<ShapeTexel> {
+        let (land, asked) = (&self.ground.land, Grid::of_page(key, cells));
+        let level = i32::from(key.level);
+        let coarse = asked.coarsened_to((level - OCCLUSION_HALVINGS).max(0));
+        let detail_shift = land.detail_shift(asked.bounds());
+        let grid = asked.coarsened_to(detail_shift.map_or(coarse.shift, |shift| shift.min(coarse.shift)));
+
+        let inks = self.painter.inks(&self.ground, coarse, Detail::Areas);
+        let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);
+        if detail_shift.is_some() {
+            around = around.zip(&valleys(land, coarse), |[open, canopy, dry], valley| [open * valley, canopy, dry]);
+        }
+        let around = if grid == coarse { around } else { around.resampled(grid) };
+        let [east, north] = self.gradients(grid, detail_shift);
+        let texel = |((&east, &north), [openness, canopy, dry]): ((&f32, &f32), [f32; 3])| {
+            let scale = -dry / (1.0 + east * east + north * north).sqrt();
+            ShapeTexel { normal: [east * scale, north * scale], openness, canopy }
+        };
+        Layer {
+            cells: grid.width - 1,
+            texels: east.values.iter().zip(&north.values).zip(around.values).map(texel).collect(),
+        }
+    }
+
+    /// The land's slope, smoothed so that a coarse DEM shows no facets, and then what roads and banks do to it.
+    fn gradients(&self, grid: Grid, detail_shift: Option<i32>) -> [Field<f32>; 2] {
+        let (ground, land) = (&self.ground, &self.ground.land);
+        let gradients = |heights_m: Field<f32>| [0, 1].map(|axis| heights_m.gradient(axis));
+        let natural = match detail_shift {
+            Some(shift) => {
+                smooth(grid, shift, |grid| gradients(land.relief(grid.padded(1)).map(|sample| sample.height_m)))
+            }
+            None => [0, 1].map(|_| Field::filled(grid, 0.0)),
+        };
+        let steepest =
+            natural.iter().flat_map(|field| &field.values).fold(0.0_f32, |most, slope| most.max(slope.abs()));
+        if !ground.is_reshaped(grid, steepest) {
+            return natural;
+        }
+        let wide = grid.coarsened_to(GROUND_SHIFT).padded(1);
+        let (relief, nodes) = (land.relief(wide), Vec::from_iter(wide.positions()));
+        let shaped_m = Field { grid: wide, values: ground.reshape(wide, &nodes, &relief.values, Surface::QuayTop) };
+        let changes = gradients(shaped_m.zip(&relief, |shaped_m, sample| shaped_m - sample.height_m));
+        [0, 1].map(|axis| natural[axis].zip(&changes[axis].resampled(grid), |natural, change| natural + change))
+    }
+
+    fn openness(&self, grid: Grid) -> Field<f32> {
+        let land = &self.ground.land;
+        if grid.shift > skyline::SHIFTS[1] {
+            let open = land
+                .survey(grid)
+                .map(|surveys| surveys.map(|survey| 1.0 / (1.0 + survey.mean_height_m / HALF_HIDDEN_M)));
+            return open.map_or_else(|| Field::filled(grid, 1.0), |open| open.resampled(grid));
+        }
+        let [open] = smooth(grid, skyline::SHIFTS[0], |grid| {
+            let hidden = self.skyline.hidden(&land.atlas, grid, |bounds| self.trees_near(bounds));
+            [hidden.map_or_else(|| Field::filled(grid, 1.0), |hidden| hidden.map(|hidden| 1.0 - hidden))]
+        });
+        open
+    }
+}
+
+/// The sky that hills leave. Opposite sides are averaged, since a plain slope is already in the normal.
+fn valleys(land: &Land, grid: Grid) -> Field<f32> {
+    const STEPS: [usize; 3] = [1, 3, 6];
+    const MARGIN: usize = STEPS[2];
+    let [open] = smooth(grid, VALLEY_SHIFT.max(grid.shift), |grid| {
+        let heights_m = land.relief(grid.padded(MARGIN)).map(|sample| sample.height_m);
+        let (width, cell_m) = (heights_m.grid.width, grid.cell_m() as f32);
+        let lines =
+            [(1, 1.0), (width, 1.0), (width + 1, std::f32::consts::SQRT_2), (width - 1, std::f32::consts::SQRT_2)];
+        [Field::from_fn(grid, |column, row| {
+            let (node, heights_m) = ((row + MARGIN) * width + column + MARGIN, &heights_m.values);
+            let open = lines.map(|(stride, length)| {
+                let rise_m = |step: usize| {
+                    heights_m[node - stride * step].midpoint(heights_m[node + stride * step]) - heights_m[node]
+                };
+                let tangent =
+                    STEPS.iter().fold(0.0_f32, |most, &step| most.max(rise_m(step) / (step as f32 * length * cell_m)));
+                1.0 / (1.0 + tangent * (0.5 + tangent))
+            });
+            open.iter().sum::<f32>() / 4.0
+        })]
+    });
+    open
+}
