@@ -39,6 +39,13 @@ impl Error {
         self
     }
 
+    /// Points at the text that led to it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn at(self, location: Location) -> Self {
+        Self { location: Some(location), ..self }
+    }
+
     /// The cause alone, with no place or remedy.
     pub fn message(&self) -> &str {
         &self.message
@@ -76,19 +83,32 @@ impl std::error::Error for Error {}
 pub struct Location {
     source: Arc<NamedSource<String>>,
     bytes: Range<usize>,
+    /// Set instead where the text is not kept: a line of a stream or of a long list, from 1.
+    line: Option<usize>,
 }
 
 impl Location {
     /// The whole of a text, under the name that the user knows it by.
     pub fn whole(name: impl Display, text: String) -> Self {
-        Self { bytes: 0..text.len(), source: Arc::new(NamedSource::new(name.to_string(), text)) }
+        Self { bytes: 0..text.len(), source: Arc::new(NamedSource::new(name.to_string(), text)), line: None }
+    }
+
+    /// A line of a text that is not kept.
+    pub fn line(name: impl Display, line: usize) -> Self {
+        Self::whole(name, String::new()).on_line(line)
+    }
+
+    /// Another line of such a text.
+    #[must_use]
+    pub fn on_line(&self, line: usize) -> Self {
+        Self { line: Some(line), ..self.clone() }
     }
 
     /// Another stretch of the same text.
     #[must_use]
     pub fn at(&self, bytes: Range<usize>) -> Self {
         let start = self.text().floor_char_boundary(bytes.start);
-        Self { source: self.source.clone(), bytes: start..self.text().ceil_char_boundary(bytes.end).max(start) }
+        Self { bytes: start..self.text().ceil_char_boundary(bytes.end).max(start), ..self.clone() }
     }
 
     /// The whole text.
@@ -97,18 +117,21 @@ impl Location {
     }
 
     pub fn error(&self, message: impl Display) -> Error {
-        Error { location: Some(self.clone()), ..Error::new(message) }
+        Error::new(message).at(self.clone())
     }
 
     fn fits_in_a_snippet(&self) -> bool {
         let before = self.text()[..self.bytes.start].rsplit('\n').take(2);
         let after = self.text()[self.bytes.end..].split('\n').take(2);
-        before.chain(after).map(str::len).sum::<usize>() + self.bytes.len() <= MAX_SNIPPET_BYTES
+        self.line.is_none() && before.chain(after).map(str::len).sum::<usize>() + self.bytes.len() <= MAX_SNIPPET_BYTES
     }
 }
 
 impl Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line {
+            return write!(f, "{}:{line}", self.source.name());
+        }
         let before = &self.text()[..self.bytes.start];
         let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
         write!(f, "{}:{}:{column}", self.source.name(), before.matches('\n').count() + 1)

@@ -1,4 +1,19 @@
 //! A headless renderer for OpenStreetMap cities on real terrain.
+//!
+//! Load a [`Scene`] into a [`Viewer`], move it by [`Step`]s or a [`Script`], and take [`Pose`]s and [`Picture`]s:
+//!
+//! ```no_run
+//! use facett::{Scene, Step, Viewer};
+//!
+//! let mut viewer = Viewer::new(&Scene::demo())?;
+//! let pose = viewer.step(&Step::from_json(r#"{"seconds": 2, "orbit": {"degrees": 45}}"#)?)?;
+//! println!("{:.0} m above the ground", pose.eye_height_m);
+//! viewer.save_png("town.png")?;
+//! # Ok::<(), facett::Error>(())
+//! ```
+//!
+//! What is documented here is the whole of the stable interface. The hidden modules serve facett's own command
+//! line, tests and benchmarks, and change without notice.
 
 // Each module imports only from those above it.
 #[doc(hidden)]
@@ -26,9 +41,23 @@ pub mod sky;
 pub mod world;
 
 #[doc(hidden)]
+pub mod camera;
+
+#[doc(hidden)]
 pub mod render;
+
+#[doc(hidden)]
+pub mod scene;
+
+#[doc(hidden)]
+pub mod viewer;
 
 #[doc(hidden)]
 pub mod output;
 
+pub use camera::Locomotion;
 pub use error::{Error, Result, Warning};
+pub use render::{Backend, MapCounts, Passes, Picture, Quality};
+pub use scene::{Scene, Script, Size, Step};
+pub use viewer::{Options, Orbit, Pick, Pinhole, Pose, Position, Viewer};
+pub use world::Class;

@@ -1,4 +1,7 @@
 //! What facett writes: pictures, and the rules that keep users' files safe.
 
+mod credit;
 pub mod file;
+pub mod pipeline;
 pub mod png;
+pub mod still;

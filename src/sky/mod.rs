@@ -1,6 +1,11 @@
 //! The sun, the clock, the weather and the atmosphere's tables.
 
+mod clock;
+mod sun;
+
+pub use clock::{Clock, Zone, rfc3339};
 use glam::DVec3;
+pub use sun::Sun;
 
 /// All that a picture needs to know of the hour and the weather.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -6,6 +6,7 @@ mod ground;
 mod load;
 mod model;
 mod paint;
+pub mod query;
 mod raster;
 mod shape;
 mod skyline;

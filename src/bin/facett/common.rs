@@ -98,8 +98,11 @@ impl Common {
 /// One flushed line on stdout. Unlike `println!`, it does not panic on a closed pipe.
 pub fn print(line: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
-    let written = writeln!(out, "{line}").and_then(|()| out.flush());
-    written.map_err(|cause| Error::new(format_args!("cannot write to stdout: {cause}")))
+    writeln!(out, "{line}").and_then(|()| out.flush()).map_err(stdout_error)
+}
+
+pub fn stdout_error(cause: io::Error) -> Error {
+    Error::new(format_args!("cannot write to stdout: {cause}"))
 }
 
 fn to_stderr(line: impl Display) {

@@ -2,6 +2,11 @@
 
 mod common;
 mod completions;
+mod drive;
+mod fly;
+mod look;
+mod render;
+mod schema;
 
 use std::process::ExitCode;
 
@@ -26,12 +31,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Render(render::Args),
+    Fly(fly::Args),
+    Drive(drive::Args),
+    Schema(schema::Args),
     Completions(completions::Args),
 }
 
 fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
     common.start_threads()?;
     match command {
+        Command::Render(args) => render::run(args, &common),
+        Command::Fly(args) => fly::run(args, &common),
+        Command::Drive(args) => drive::run(args, &common),
+        Command::Schema(args) => schema::run(args, &common),
         Command::Completions(args) => completions::run(args, &common),
     }
 }
