@@ -34,7 +34,8 @@ pub fn join(mut paths: Vec<Vec<DVec2>>, reversible: bool) -> Vec<Vec<DVec2>> {
         // Grown at its end, then turned round to grow at its start, then turned back.
         for backwards in [false, true] {
             while let Some(&tip) = chain.last().filter(|_| !is_closed(&chain)) {
-                let fits = |path: &[DVec2]| reversible || path.first().is_some_and(|&start| (start == tip) != backwards);
+                let fits =
+                    |path: &[DVec2]| reversible || path.first().is_some_and(|&start| (start == tip) != backwards);
                 let Some(waiting) = ends.get_mut(&key(tip)) else { break };
                 while waiting.pop_if(|other| paths[*other].is_empty()).is_some() {}
                 let Some(&other) = waiting.iter().rev().find(|&&other| !paths[other].is_empty() && fits(&paths[other]))

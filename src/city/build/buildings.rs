@@ -62,7 +62,8 @@ impl Maker {
         let width_m = width_m(&footprint.plan);
         let mut min_height_m = tags.min_height_m.unwrap_or(0.0);
         let mut shape = tags.roof_shape.unwrap_or(usual_shape);
-        let mut roof_m = tags.roof_height_m.unwrap_or_else(|| character.roof_height_m(shape, tags.roof_angle_deg, width_m));
+        let mut roof_m =
+            tags.roof_height_m.unwrap_or_else(|| character.roof_height_m(shape, tags.roof_angle_deg, width_m));
         let default_m = self.default_height_m.filter(|&height_m| tags.levels.is_none() && height_m > min_height_m);
         let height_m = match (tags.height_m.or(default_m), tags.stated_height_m()) {
             (Some(height_m), _) => {
@@ -72,7 +73,9 @@ impl Maker {
                 height_m
             }
             (None, Some(walls_m)) if walls_m + roof_m > min_height_m => walls_m.max(min_height_m) + roof_m,
-            _ if tags.kind == Kind::Canopy => character.walls_m.min(5.0).max(min_height_m + CANOPY_THICKNESS_M) + roof_m,
+            _ if tags.kind == Kind::Canopy => {
+                character.walls_m.min(5.0).max(min_height_m + CANOPY_THICKNESS_M) + roof_m
+            }
             _ => character.walls_m.max(min_height_m + BuildingTags::STOREY_M) + roof_m,
         };
         if shape == RoofShape::Flat || roof_m <= 0.0 {
@@ -90,7 +93,10 @@ impl Maker {
             plan: footprint.plan.clone(),
             min_height_m,
             height_m,
-            height_guessed: tags.exported.as_ref().map_or(tags.stated_height_m().is_none(), |solid| solid.height_guessed),
+            height_guessed: tags
+                .exported
+                .as_ref()
+                .map_or(tags.stated_height_m().is_none(), |solid| solid.height_guessed),
             roof: Roof {
                 shape,
                 height_m: roof_m,

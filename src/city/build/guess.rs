@@ -73,7 +73,9 @@ impl Character {
             Kind::Canopy => return if area_m2 < 50.0 { 3.0 } else { 5.0 },
             Kind::Greenhouse => return 3.0,
             Kind::Barn => return dice.between(3.5, 5.5),
-            Kind::Works => return dice.between(0.85, 1.2) * (4.0 + area_m2.sqrt() / 12.0).min(11.0) * between(1.0, 1.3),
+            Kind::Works => {
+                return dice.between(0.85, 1.2) * (4.0 + area_m2.sqrt() / 12.0).min(11.0) * between(1.0, 1.3);
+            }
             Kind::Church => return (width_m * 0.8).clamp(5.0, 22.0),
             Kind::Structure => return (width_m * 3.5).clamp(6.0, 24.0).min(900.0 / width_m).max(6.0),
             Kind::House => between(1.2 + 2.0 * bulk, 2.8),
@@ -100,7 +102,11 @@ impl Character {
         let pitched_share = match self.kind {
             _ if tags.roof_height_m.is_some() => f64::from(tags.roof_height_m > Some(0.0)),
             // A measured height with no word of a roof is drawn as just that.
-            kind if tags.height_m.is_some() && !matches!(tags.kind, Kind::House | Kind::Barn) || kind == Kind::Canopy => 0.0,
+            kind if tags.height_m.is_some() && !matches!(tags.kind, Kind::House | Kind::Barn)
+                || kind == Kind::Canopy =>
+            {
+                0.0
+            }
             _ if tags.min_height_m > Some(0.0) => 0.0,
             Kind::Church | Kind::Barn | Kind::Greenhouse => 1.0,
             _ if self.walls_m > 25.0 || width_m > 24.0 => 0.0,

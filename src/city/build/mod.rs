@@ -36,9 +36,8 @@ pub fn centre(features: &[Feature]) -> Option<LonLat> {
     }
     let first_lon = places.first()?.lon;
     let middle = places.len() / 2;
-    let mut median = |key: &dyn Fn(&LonLat) -> f64| {
-        *places.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b))).1
-    };
+    let mut median =
+        |key: &dyn Fn(&LonLat) -> f64| *places.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b))).1;
     let (lon, lat) = (median(&|place| wrap_deg(place.lon - first_lon)).lon, median(&|place| place.lat).lat);
     let rounded = |degrees: f64| (degrees * 1e4).round() / 1e4;
     Some(LonLat::new(rounded(lon), rounded(lat)))
@@ -103,13 +102,17 @@ impl Sorted {
                     // Mappers who do this give the height of the raised piece alone.
                     tags.height_m = Some(min_m + height_m);
                 }
-                let unusable = |fault| source.warning("unusable tag", format_args!("{fault} makes no sense; guessed instead"));
+                let unusable =
+                    |fault| source.warning("unusable tag", format_args!("{fault} makes no sense; guessed instead"));
                 warnings.extend(tags.faults.drain(..).map(unusable));
                 let last = plans.pop();
-                self.footprints.extend(plans.into_iter().map(|plan| Footprint::new(source.clone(), tags.clone(), plan)));
+                self.footprints
+                    .extend(plans.into_iter().map(|plan| Footprint::new(source.clone(), tags.clone(), plan)));
                 self.footprints.extend(last.map(|plan| Footprint::new(source, tags, plan)));
             }
-            Meaning::Area(kind) => self.city.areas.extend(polygons(paths).into_iter().map(|polygon| Area { kind, polygon })),
+            Meaning::Area(kind) => {
+                self.city.areas.extend(polygons(paths).into_iter().map(|polygon| Area { kind, polygon }))
+            }
             Meaning::Line(tags) => {
                 paths.iter_mut().for_each(Vec::dedup);
                 self.city.lines.extend(paths.into_iter().filter(|points| points.len() > 1).map(|points| Line {
@@ -128,7 +131,11 @@ impl Sorted {
                 self.city.coastlines.extend(paths);
             }
             Meaning::Tree { height_m, conifer } => {
-                self.city.trees.extend(paths.iter().flatten().map(|&position| MappedTree { position, height_m, conifer }));
+                self.city.trees.extend(paths.iter().flatten().map(|&position| MappedTree {
+                    position,
+                    height_m,
+                    conifer,
+                }));
             }
         }
         self

@@ -70,7 +70,8 @@ pub fn group(footprints: Vec<Footprint>) -> Vec<Group> {
 fn owners(outlines: &[&Polygon], parts: &[Footprint]) -> Vec<Option<usize>> {
     let mut best: Vec<Option<(usize, f64, usize)>> = vec![None; parts.len()];
     let middles: Vec<DVec2> = parts.iter().map(|part| part.plan.interior_point()).collect();
-    let boxed = |(index, part): (usize, &Footprint)| GeomWithData::new(Rectangle::from_aabb(envelope(&part.plan)), index);
+    let boxed =
+        |(index, part): (usize, &Footprint)| GeomWithData::new(Rectangle::from_aabb(envelope(&part.plan)), index);
     let boxes: Boxes = RTree::bulk_load(parts.iter().enumerate().map(boxed).collect());
     let claims = outlines.par_iter().enumerate().flat_map_iter(|(owner, outline)| {
         let (middles, near) = (&middles, boxes.locate_in_envelope_intersecting(envelope(outline)));
@@ -78,7 +79,8 @@ fn owners(outlines: &[&Polygon], parts: &[Footprint]) -> Vec<Option<usize>> {
             let (corners, middle) = (&parts[found.data].plan.outer, middles[found.data]);
             // Drawn in a little, since parts share corners with their neighbours' outlines.
             let inside = |corner: &&DVec2| outline.contains(corner.lerp(middle, 0.1));
-            let score = if outline.contains(middle) { usize::MAX } else { corners.iter().take(64).filter(inside).count() };
+            let score =
+                if outline.contains(middle) { usize::MAX } else { corners.iter().take(64).filter(inside).count() };
             (found.data, (score, -outline.area_m2(), owner))
         })
     });

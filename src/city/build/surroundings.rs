@@ -31,7 +31,8 @@ impl Survey {
             let cell = cells.entry(cell_of(outline.plan.outer[0])).or_default();
             // One vast shed does not make a town centre.
             cell.cover += outline.area_m2.min(3000.0) / (CELL_M * CELL_M);
-            let ordinary = matches!(outline.tags.kind, Kind::Unknown | Kind::House | Kind::Flats | Kind::Office | Kind::Civic);
+            let ordinary =
+                matches!(outline.tags.kind, Kind::Unknown | Kind::House | Kind::Flats | Kind::Office | Kind::Civic);
             if let Some(height_m) = outline.tags.stated_height_m().filter(|_| ordinary && outline.area_m2 > 80.0) {
                 cell.examples += 1.0;
                 cell.example_heights_m += height_m.min(TALLEST_EXAMPLE_M);

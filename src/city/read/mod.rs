@@ -56,7 +56,9 @@ impl<R: Read> Read for Bounded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.0.limit() == 0 {
             let limit_gib = MAX_UNPACKED_BYTES >> 30;
-            return Err(io::Error::other(format!("it unpacks to more than {limit_gib} GiB; cut out the part you need")));
+            return Err(io::Error::other(format!(
+                "it unpacks to more than {limit_gib} GiB; cut out the part you need"
+            )));
         }
         self.0.read(buffer).map_err(|cause| io::Error::other(format!("it is damaged or cut short ({cause})")))
     }

@@ -118,9 +118,9 @@ impl Elements {
             multipolygons.into_par_iter().filter_map(|relation| self.multipolygon(relation)).unzip();
         let absorbed: FxHashSet<i64> = absorbed.into_iter().flatten().collect();
         let (trees, ways) = (std::mem::take(&mut self.trees), std::mem::take(&mut self.ways));
-        let trees = trees.into_par_iter().map(|(id, meaning)| {
-            (Feature { source: Source::Node(id), meaning, paths: self.stretches(&[id]).0 }, None)
-        });
+        let trees = trees
+            .into_par_iter()
+            .map(|(id, meaning)| (Feature { source: Source::Node(id), meaning, paths: self.stretches(&[id]).0 }, None));
         let ways = ways.into_par_iter().filter(|way| !absorbed.contains(&way.id)).filter_map(|way| self.way(way));
         let (features, warnings): (Vec<_>, Vec<_>) = (trees.chain(ways).chain(relations))
             .filter(|(feature, _)| bbox.is_none_or(|bbox| feature.touches(bbox)))
@@ -157,7 +157,8 @@ impl Elements {
             [(way, _)] => way.meaning.clone().filter(Meaning::has_area).map(|meaning| (Source::Way(way.id), meaning)),
             _ => None,
         };
-        let (source, meaning) = relation.meaning.map(|meaning| (Source::Relation(relation.id), meaning)).or(lone_outer)?;
+        let (source, meaning) =
+            relation.meaning.map(|meaning| (Source::Relation(relation.id), meaning)).or(lone_outer)?;
         let repeats = |(way, inner): &&(&Way, bool)| match (&way.meaning, &meaning) {
             (Some(Meaning::Area(own)), Meaning::Area(kind)) => own == kind,
             (Some(Meaning::Building(own)), Meaning::Building(tags)) => !inner && own.role == tags.role,
@@ -208,7 +209,8 @@ impl Elements {
         // A way's nodes were mostly made together, and ids are distinct: the step in id bounds the step in index.
         let step = id.saturating_sub(self.nodes.get(*last_index)?.0).clamp(-(1 << 40), 1 << 40);
         let reach = (*last_index as i64 + step).clamp(0, self.nodes.len() as i64 - 1) as usize;
-        let range = if step.abs() < 4096 { reach.min(*last_index)..reach.max(*last_index) + 1 } else { 0..self.nodes.len() };
+        let range =
+            if step.abs() < 4096 { reach.min(*last_index)..reach.max(*last_index) + 1 } else { 0..self.nodes.len() };
         *last_index = range.start + self.nodes[range].binary_search_by_key(&id, |node| node.0).ok()?;
         Some(self.nodes[*last_index].1)
     }

@@ -67,7 +67,8 @@ impl State {
                 let [kind, id, role] = attributes(element, ["type", "ref", "role"])?;
                 self.in_way_member = kind.as_deref() == Some("way");
                 if self.in_way_member {
-                    self.members.push(Member { way: number("ref", id.as_deref())?, inner: role.as_deref() == Some("inner") });
+                    self.members
+                        .push(Member { way: number("ref", id.as_deref())?, inner: role.as_deref() == Some("inner") });
                 }
             }
             "remark" => self.in_remark = true,

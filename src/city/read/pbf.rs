@@ -84,7 +84,9 @@ fn check_features(header: &[u8]) -> Result<(), String> {
     .map_err(|_| DAMAGED)?;
     match unknown {
         None => Ok(()),
-        Some(b"HistoricalInformation") => Err("it is a history file; take one moment from it with `osmium time-filter`".into()),
+        Some(b"HistoricalInformation") => {
+            Err("it is a history file; take one moment from it with `osmium time-filter`".into())
+        }
         Some(feature) => Err(format!("it needs the PBF feature {}, which facett lacks", feature.escape_ascii())),
     }
 }
@@ -178,7 +180,8 @@ impl<'a> Block<'a> {
     }
 
     fn place(&self, lon: i64, lat: i64) -> Option<IVec2> {
-        let degrees = |axis: usize, steps: i64| (self.offset_nanodeg[axis] + self.granularity_nanodeg * steps as f64) * 1e-9;
+        let degrees =
+            |axis: usize, steps: i64| (self.offset_nanodeg[axis] + self.granularity_nanodeg * steps as f64) * 1e-9;
         osm::place(degrees(0, lon), degrees(1, lat))
     }
 

@@ -67,7 +67,8 @@ pub fn attributes<'a, const N: usize>(
     for attribute in element.attributes().with_checks(false) {
         let attribute = attribute.map_err(|cause| cause.to_string())?;
         if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
-            values[index] = Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| cause.to_string())?);
+            values[index] =
+                Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| cause.to_string())?);
         }
     }
     Ok(values)

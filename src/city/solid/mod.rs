@@ -60,14 +60,16 @@ impl Builder<'_> {
         let corners: Vec<DVec2> = plan.rings().flatten().copied().collect();
         let triangles = triangulate(&corners, plan.rings().map(<[DVec2]>::len));
         let eaves_m = self.eaves_m;
-        self.face(FaceKind::Roof, corners.iter().map(|corner| corner.extend(eaves_m)), triangles.iter().copied()).normal = DVec3::Z;
+        self.face(FaceKind::Roof, corners.iter().map(|corner| corner.extend(eaves_m)), triangles.iter().copied())
+            .normal = DVec3::Z;
         self.floor(&corners, &triangles);
     }
 
     fn roofed(&mut self, plan: &Polygon, rise_m: f64, tolerance_m: f64) {
         let roof = &self.solid.roof;
         let surface = roof::surface(plan, roof, tolerance_m).unwrap_or_else(|| roof::plain_gable(plan, roof));
-        let points: Vec<DVec3> = surface.points.iter().map(|point| point.with_z(self.eaves_m + point.z * rise_m)).collect();
+        let points: Vec<DVec3> =
+            surface.points.iter().map(|point| point.with_z(self.eaves_m + point.z * rise_m)).collect();
         let mut corners = Vec::new();
         for chain in &surface.rim {
             corners.clear();
@@ -101,7 +103,11 @@ impl Builder<'_> {
         let along = (right - left).truncate();
         let foot = [left, right].map(|corner| corner.with_z(self.seat.floor_m));
         let (ground_m, eaves_m) = (self.seat.ground_m, self.eaves_m);
-        let face = self.face(FaceKind::Wall, foot.into_iter().chain(top.iter().rev().copied()), triangulate::fan(top.len() + 2));
+        let face = self.face(
+            FaceKind::Wall,
+            foot.into_iter().chain(top.iter().rev().copied()),
+            triangulate::fan(top.len() + 2),
+        );
         face.normal = -along.perp().normalize_or(DVec2::X).extend(0.0);
         face.origin = left.with_z(ground_m);
         face.size_m = DVec2::new(along.length(), eaves_m - ground_m);

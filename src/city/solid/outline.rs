@@ -22,9 +22,11 @@ impl TightBox {
         let aligned = |(start, end): (DVec2, DVec2)| {
             let along = (end - start).normalize_or(DVec2::X);
             let local = hull.iter().map(|&point| DVec2::new(along.dot(point - start), along.perp_dot(point - start)));
-            let (min, max) = local.fold((DVec2::ZERO, DVec2::ZERO), |(min, max), point| (min.min(point), max.max(point)));
+            let (min, max) =
+                local.fold((DVec2::ZERO, DVec2::ZERO), |(min, max), point| (min.min(point), max.max(point)));
             let (centre, size_m) = (start + along.rotate((min + max) / 2.0), max - min);
-            let (along, size_m) = if size_m.x >= size_m.y { (along, size_m) } else { (along.perp(), DVec2::new(size_m.y, size_m.x)) };
+            let (along, size_m) =
+                if size_m.x >= size_m.y { (along, size_m) } else { (along.perp(), DVec2::new(size_m.y, size_m.x)) };
             Self { centre, along, size_m }
         };
         // A hull of hundreds of sides is round, and a sample of them does as well.
@@ -91,7 +93,9 @@ pub fn simplified(plan: &Polygon, tolerance_m: f64) -> Cow<'_, Polygon> {
 /// Douglas and Peucker's simplification, between two corners far apart.
 fn thinned(ring: &[DVec2], tolerance_m: f64) -> Vec<DVec2> {
     let count = ring.len();
-    let farthest = |from: DVec2| (0..count).max_by(|&a, &b| ring[a].distance_squared(from).total_cmp(&ring[b].distance_squared(from)));
+    let farthest = |from: DVec2| {
+        (0..count).max_by(|&a, &b| ring[a].distance_squared(from).total_cmp(&ring[b].distance_squared(from)))
+    };
     let first = farthest(ring[0]).unwrap_or(0);
     let second = farthest(ring[first]).unwrap_or(0);
     let (first, second) = (first.min(second), first.max(second));
@@ -105,7 +109,9 @@ fn thinned(ring: &[DVec2], tolerance_m: f64) -> Vec<DVec2> {
             (offset.distance_squared((to - from) * share), index)
         };
         match (start + 1..end).map(stray_m2).max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((stray_m2, index)) if stray_m2 > tolerance_m * tolerance_m => spans.extend([(index, end), (start, index)]),
+            Some((stray_m2, index)) if stray_m2 > tolerance_m * tolerance_m => {
+                spans.extend([(index, end), (start, index)])
+            }
             _ => kept.push(from),
         }
     }

@@ -145,7 +145,8 @@ fn with_gables(mut surface: Surface, share: f64) -> Surface {
         let [from, left, right, to] = [before, side, after, beyond].map(|index| surface.points[index]);
         let wall = (right - left).truncate();
         // How high the slopes on either side would climb if each crossed the whole wall.
-        let climbs = [(left - from, wall), (to - right, -wall)].map(|(eaves, wall)| eaves.truncate().normalize().perp_dot(wall));
+        let climbs =
+            [(left - from, wall), (to - right, -wall)].map(|(eaves, wall)| eaves.truncate().normalize().perp_dot(wall));
         if is_hip[before] || is_hip[after] || climbs.iter().any(|&climb| climb < 0.85 * wall.length()) {
             continue;
         }

@@ -85,7 +85,10 @@ impl Wavefront {
         let (min, max) = plan.bounds();
         let mut front = Self {
             surface: Surface::over(&plan, |_| 0.0),
-            walls: plan.sides().map(|(start, end)| Wall { start, along: (end - start).normalize_or(DVec2::X) }).collect(),
+            walls: plan
+                .sides()
+                .map(|(start, end)| Wall { start, along: (end - start).normalize_or(DVec2::X) })
+                .collect(),
             horizon: (max - min).min_element() * 0.51,
             ..Self::default()
         };
@@ -109,7 +112,9 @@ impl Wavefront {
                 Event::Meet(first, second) if self.corners[first].alive && self.corners[second].alive => {
                     self.meet(first, second, f64::from_bits(time));
                 }
-                Event::Strike { corner, wall } if self.corners[corner].alive => self.strike(corner, wall, f64::from_bits(time)),
+                Event::Strike { corner, wall } if self.corners[corner].alive => {
+                    self.strike(corner, wall, f64::from_bits(time))
+                }
                 _ => {}
             }
             if self.corners.len() > 8 * self.walls.len() {
@@ -158,7 +163,12 @@ impl Wavefront {
         self.surface.points.len() - 1
     }
 
-    fn add_corner(&mut self, node: usize, [wall_before, wall_after]: [usize; 2], [previous, next]: [usize; 2]) -> usize {
+    fn add_corner(
+        &mut self,
+        node: usize,
+        [wall_before, wall_after]: [usize; 2],
+        [previous, next]: [usize; 2],
+    ) -> usize {
         let normals = (self.walls[wall_before].along + self.walls[wall_after].along).perp();
         let velocity = normals * (2.0 / normals.length_squared());
         self.corners.push(Corner { node, velocity, wall_before, wall_after, previous, next, alive: true });
@@ -206,7 +216,8 @@ impl Wavefront {
         let start = self.surface.points[corner.node];
         for wall in (0..self.walls.len()).filter(|&wall| wall != corner.wall_before && wall != corner.wall_after) {
             let Wall { start: on_wall, along } = self.walls[wall];
-            let (gap_m, closing_speed) = (along.perp_dot(start.truncate() - on_wall) - start.z, 1.0 - along.perp_dot(corner.velocity));
+            let (gap_m, closing_speed) =
+                (along.perp_dot(start.truncate() - on_wall) - start.z, 1.0 - along.perp_dot(corner.velocity));
             if gap_m > 0.0 && closing_speed > 0.0 {
                 self.foresee(start.z + gap_m / closing_speed, Event::Strike { corner: index, wall });
             }
@@ -222,7 +233,9 @@ impl Wavefront {
 
 /// `None` unless the edges make exactly one ring.
 fn ring_of(edges: &[[usize; 2]]) -> Option<Vec<usize>> {
-    let after = |&node: &usize| edges.iter().find(|edge| edge[0] == node).map(|edge| edge[1]).filter(|&next| next != edges[0][0]);
+    let after = |&node: &usize| {
+        edges.iter().find(|edge| edge[0] == node).map(|edge| edge[1]).filter(|&next| next != edges[0][0])
+    };
     let ring: Vec<usize> = std::iter::successors(Some(edges[0][0]), after).take(edges.len() + 1).collect();
     (ring.len() == edges.len()).then_some(ring)
 }

@@ -112,7 +112,11 @@ impl Surface {
             }
         }
         // In order along the crease, the nth arc to end is followed by the nth to start.
-        let ends: Vec<DVec2> = arcs.iter().flat_map(|arc| [arc[0], arc[arc.len() - 1]]).map(|index| self.points[index].truncate()).collect();
+        let ends: Vec<DVec2> = arcs
+            .iter()
+            .flat_map(|arc| [arc[0], arc[arc.len() - 1]])
+            .map(|index| self.points[index].truncate())
+            .collect();
         let (min, max) = crate::city::bounds_of(&ends);
         let axis = usize::from(max.y - min.y > max.x - min.x);
         let [by_start, by_end] = [0, 1].map(|end| {
@@ -136,7 +140,8 @@ impl Surface {
     /// Makes facets of anticlockwise rings, each with the clockwise ones inside it.
     fn add_nested(&mut self, rings: Vec<Vec<usize>>) {
         let first = self.facets.len();
-        let (outers, holes): (Vec<_>, Vec<_>) = rings.into_iter().partition(|ring| signed_area_m2(&self.flat(ring)) > 0.0);
+        let (outers, holes): (Vec<_>, Vec<_>) =
+            rings.into_iter().partition(|ring| signed_area_m2(&self.flat(ring)) > 0.0);
         self.facets.extend(outers.into_iter().map(|ring| vec![ring]));
         for hole in holes {
             let inside = self.points[hole[0]].midpoint(self.points[hole[1]]).truncate();

@@ -26,7 +26,11 @@ pub fn triangulate(corners: &[DVec2], ring_lengths: impl Iterator<Item = usize>)
         return fan(count).collect();
     }
     let mut indices: Vec<u32> = Vec::with_capacity(3 * count);
-    earcut::Earcut::new().earcut(corners.iter().map(|&corner| (corner - corners[0]).to_array()), &hole_starts, &mut indices);
+    earcut::Earcut::new().earcut(
+        corners.iter().map(|&corner| (corner - corners[0]).to_array()),
+        &hole_starts,
+        &mut indices,
+    );
     let mut triangles = indices.as_chunks().0.to_vec();
     if triangles.len() + 2 != count + 2 * hole_starts.len() {
         close_seams(&mut triangles, count as u32, &hole_starts);

@@ -169,8 +169,8 @@ fn kind(tags: &Tags) -> Kind {
         "church" | "cathedral" | "chapel" | "mosque" | "synagogue" | "temple" | "religious" => Kind::Church,
         "roof" | "canopy" | "carport" => Kind::Canopy,
         "greenhouse" | "glasshouse" | "conservatory" => Kind::Greenhouse,
-        "tower" | "chimney" | "silo" | "storage_tank" | "water_tower" | "monument" | "column" | "pillar" | "antenna"
-        | "spire" | "mast" | "triumphal_arch" => Kind::Structure,
+        "tower" | "chimney" | "silo" | "storage_tank" | "water_tower" | "monument" | "column" | "pillar"
+        | "antenna" | "spire" | "mast" | "triumphal_arch" => Kind::Structure,
         _ if is_structure(tags) => Kind::Structure,
         _ => match tags.text(Key::Amenity) {
             "place_of_worship" => Kind::Church,

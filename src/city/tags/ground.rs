@@ -52,7 +52,9 @@ pub fn area(tags: &Tags) -> Option<AreaKind> {
             (Key::Natural, "bare_rock" | "scree" | "shingle" | "rock") | (Key::Landuse, "quarry") => Rock,
             (Key::Natural, "glacier") => Glacier,
             (Key::Leisure | Key::Amenity, "swimming_pool") | (Key::Amenity, "fountain") => Pool,
-            (Key::Leisure, "park" | "garden" | "common") | (Key::Landuse, "recreation_ground" | "village_green") => Park,
+            (Key::Leisure, "park" | "garden" | "common") | (Key::Landuse, "recreation_ground" | "village_green") => {
+                Park
+            }
             (Key::Leisure, "pitch" | "track") => Pitch,
             (Key::Leisure, "golf_course" | "dog_park") | (Key::Landuse, "grass" | "flowerbed") => Grass,
             (Key::Highway, "pedestrian" | "footway" | "platform") | (Key::Railway, "platform") => Square,
@@ -63,7 +65,9 @@ pub fn area(tags: &Tags) -> Option<AreaKind> {
             (Key::Amenity, "grave_yard") | (Key::Landuse, "cemetery") => Cemetery,
             (Key::Landuse, "residential" | "farmyard") => Residential,
             (Key::Landuse, "commercial" | "retail") => Commercial,
-            (Key::Landuse, "industrial" | "construction" | "brownfield" | "port" | "garages" | "landfill") => Industrial,
+            (Key::Landuse, "industrial" | "construction" | "brownfield" | "port" | "garages" | "landfill") => {
+                Industrial
+            }
             (Key::Landuse, "farmland" | "farm" | "greenhouse_horticulture") => Farmland,
             (Key::Landuse, "orchard" | "vineyard" | "allotments" | "plant_nursery") => Orchard,
             (Key::Landuse, "railway") => RailYard,
@@ -91,7 +95,8 @@ pub fn line(tags: &Tags) -> Option<LineTags> {
     let oneway = tags.affirms(Key::Oneway)
         || (tags.get(Key::Oneway).is_none() && (highway == "motorway" || tags.text(Key::Junction) == "roundabout"));
     let carries_traffic = matches!(kind, LineKind::Street | LineKind::MainRoad | LineKind::Motorway);
-    let tagged_lanes = units::number(tags.text(Key::Lanes)).filter(|lanes| carries_traffic && (1.0..=16.0).contains(lanes));
+    let tagged_lanes =
+        units::number(tags.text(Key::Lanes)).filter(|lanes| carries_traffic && (1.0..=16.0).contains(lanes));
     let lanes = tagged_lanes.unwrap_or(match kind {
         LineKind::MainRoad | LineKind::Motorway if highway.ends_with("_link") => 1.0,
         LineKind::MainRoad | LineKind::Motorway => 2.0,
@@ -115,7 +120,8 @@ fn road(tags: &Tags) -> Option<(LineKind, f64)> {
     use LineKind::*;
     let surface = tags.text(Key::Surface);
     let paved = matches!(surface, "paved" | "asphalt" | "concrete" | "paving_stones" | "sett" | "cobblestone");
-    let unpaved = matches!(surface, "unpaved" | "ground" | "dirt" | "grass" | "gravel" | "fine_gravel" | "compacted" | "sand");
+    let unpaved =
+        matches!(surface, "unpaved" | "ground" | "dirt" | "grass" | "gravel" | "fine_gravel" | "compacted" | "sand");
     let marked = !matches!(tags.text(Key::Crossing), "unmarked" | "no" | "informal");
     Some(match tags.get(Key::Highway)? {
         "motorway" | "trunk" => (Motorway, 9.0),
@@ -131,7 +137,9 @@ fn road(tags: &Tags) -> Option<(LineKind, f64)> {
         "track" if paved => (Service, 3.0),
         "track" => (Track, 3.0),
         "pedestrian" => (Footway, 6.0),
-        "footway" | "path" | "cycleway" if tags.text(Key::Footway) == "crossing" => marked.then_some((Crossing, 3.0))?,
+        "footway" | "path" | "cycleway" if tags.text(Key::Footway) == "crossing" => {
+            marked.then_some((Crossing, 3.0))?
+        }
         "footway" | "cycleway" if unpaved => (Path, 2.0),
         "footway" | "cycleway" | "steps" => (Footway, 2.2),
         "path" if paved => (Footway, 2.0),
@@ -144,7 +152,9 @@ fn other_line(tags: &Tags) -> Option<(LineKind, f64)> {
     use LineKind::*;
     [Key::Railway, Key::Waterway, Key::Aeroway, Key::ManMade, Key::Natural].into_iter().find_map(|key| {
         Some(match (key, tags.get(key)?) {
-            (Key::Railway, "rail" | "light_rail" | "subway" | "narrow_gauge" | "funicular" | "preserved") => (Rail, 4.0),
+            (Key::Railway, "rail" | "light_rail" | "subway" | "narrow_gauge" | "funicular" | "preserved") => {
+                (Rail, 4.0)
+            }
             (Key::Railway, "tram") => (Tram, 2.6),
             (Key::Waterway, "river") => (River, 12.0),
             (Key::Waterway, "canal") => (River, 8.0),

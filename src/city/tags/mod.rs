@@ -113,7 +113,10 @@ pub struct Tags<'a>(Vec<(Key, Cow<'a, str>)>);
 impl<'a> Tags<'a> {
     pub fn of(pairs: &[(&str, &'a str)]) -> Self {
         let mut tags = Self::default();
-        pairs.iter().filter_map(|&(key, value)| Some((Key::parse(key)?, value))).for_each(|(key, value)| tags.push(key, value));
+        pairs
+            .iter()
+            .filter_map(|&(key, value)| Some((Key::parse(key)?, value)))
+            .for_each(|(key, value)| tags.push(key, value));
         tags
     }
 

@@ -95,7 +95,9 @@ mod tests {
 
     #[test]
     fn bearings_in_degrees_letters_and_words() {
-        for (text, expected_deg) in [("S", 180.0), ("wnw", 292.5), ("north-east", 45.0), ("-90", 270.0), ("12.5°", 12.5)] {
+        for (text, expected_deg) in
+            [("S", 180.0), ("wnw", 292.5), ("north-east", 45.0), ("-90", 270.0), ("12.5°", 12.5)]
+        {
             assert_eq!(bearing_deg(text), Some(expected_deg), "{text}");
         }
     }
