@@ -24,6 +24,7 @@ pub struct Sampler<'a> {
     store: &'a Store,
     /// The newest last.
     grids: Vec<(GridKey, Arc<Grid>)>,
+    last_read: usize,
     warp: Option<((usize, IVec2), Arc<Warp>)>,
 }
 
@@ -45,7 +46,7 @@ impl Hit {
 
 impl<'a> Sampler<'a> {
     pub fn new(store: &'a Store, procedural: Option<&'a Procedural>, spacing_m: f64) -> Self {
-        Self { layers: &store.layers, procedural, spacing_m, store, grids: Vec::new(), warp: None }
+        Self { layers: &store.layers, procedural, spacing_m, store, grids: Vec::new(), last_read: 0, warp: None }
     }
 
     pub fn each(&mut self, places: &[LonLat], mut emit: impl FnMut(Ground)) {
@@ -57,10 +58,35 @@ impl<'a> Sampler<'a> {
             let near_run =
                 (places.len() > RUN && near_batch.len() > 1).then(|| self.near(run, near_batch.iter().copied()));
             let near = near_run.as_ref().unwrap_or(&near_batch);
-            for &place in run {
-                emit(self.decided(near, place).unwrap_or_else(|| blend::ground(self, near, place)));
+            let mut rest = run;
+            while let [place, after @ ..] = rest {
+                let decided = self.decided(near, *place);
+                emit(decided.unwrap_or_else(|| blend::ground(self, near, *place)));
+                rest = match (decided, near.as_slice()) {
+                    (Some(_), &[layer]) => &after[self.read_on(layer, after, &mut emit)..],
+                    _ => after,
+                };
             }
         }
+    }
+
+    /// Emits the first places for as long as they are on measured ground in the grid that was read last, which
+    /// spares them the search for it. Returns how many that is.
+    fn read_on(&self, index: usize, places: &[LonLat], emit: &mut impl FnMut(Ground)) -> usize {
+        let layer = &self.layers[index];
+        let Some((key, grid)) = self.grids.get(self.last_read) else { return 0 };
+        if key.image > 0 || !layer.source.crs.is_lonlat() {
+            return 0;
+        }
+        let block_cells = layer.source.images[0].block_cells;
+        let first = (key.block * block_cells).as_dvec2();
+        let (end, centre_lon) = ((first + block_cells.as_dvec2()).min(layer.source.last()), centre_lon(layer));
+        let read = |&place: &LonLat| {
+            let position = layer.from_crs.transform_point2(unwrapped(place, centre_lon));
+            let inside = position.cmpge(first).all() && position.cmplt(end).all();
+            inside.then(|| grid.at(position - first)).filter(|ground| ground.void_depth == 0.0)
+        };
+        places.iter().map_while(read).map(emit).count()
     }
 
     /// Procedural ground, or else dry ground at 0 m.
@@ -109,9 +135,7 @@ impl<'a> Sampler<'a> {
         let layer = &self.layers[index];
         let (source, last) = (&layer.source, layer.source.last());
         let point = if source.crs.is_lonlat() {
-            let centre_lon = source.to_crs.transform_point2(last * 0.5).x;
-            let away = place.lon - centre_lon;
-            DVec2::new(place.lon + (wrap_deg(away) - away), place.lat)
+            unwrapped(place, centre_lon(layer))
         } else {
             self.project(layer.crs_owner, place)?
         };
@@ -155,8 +179,8 @@ impl<'a> Sampler<'a> {
 
     #[inline]
     fn grid(&mut self, key: GridKey) -> &Grid {
-        let index = self.grids.iter().rposition(|(held, _)| *held == key).unwrap_or_else(|| self.hold(key));
-        &self.grids[index].1
+        self.last_read = self.grids.iter().rposition(|(held, _)| *held == key).unwrap_or_else(|| self.hold(key));
+        &self.grids[self.last_read].1
     }
 
     #[cold]
@@ -167,6 +191,17 @@ impl<'a> Sampler<'a> {
         self.grids.push((key, self.store.grid(key)));
         self.grids.len() - 1
     }
+}
+
+fn centre_lon(layer: &Layer) -> f64 {
+    layer.source.to_crs.transform_point2(layer.source.last() * 0.5).x
+}
+
+/// The place with its longitude within 180° of another.
+#[inline]
+fn unwrapped(place: LonLat, centre_lon: f64) -> DVec2 {
+    let away = place.lon - centre_lon;
+    DVec2::new(place.lon + (wrap_deg(away) - away), place.lat)
 }
 
 /// `Bbox::contains` for longitudes within ±180°, with no division.
