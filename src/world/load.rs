@@ -9,7 +9,7 @@ use super::{Bounds, OverlaySpec, PageKey, World, WorldSpec};
 use crate::city::{self, City};
 use crate::error::{Result, Warning};
 use crate::geo::{Bbox, Frame, LonLat};
-use crate::terrain::{Provenance, Terrain};
+use crate::terrain::{Provenance, Terrain, srtm_tile_name};
 
 /// DEMs wider or taller than this are too large for one frame, so the camera centres it.
 const WIDEST_FRAME_DEG: f64 = 4.0;
@@ -89,7 +89,7 @@ impl World {
     fn unmeasured(&self, at: DVec2, source: &str, subject: &str) -> Option<Warning> {
         self.terrain().bbox()?;
         let place = self.frame().to_lonlat(at);
-        let tile = tile_name(place);
+        let tile = srtm_tile_name(place);
         let (kind, message) = match self.terrain().provenance(place) {
             Provenance::Measured | Provenance::Procedural => return None,
             Provenance::Outside => (
@@ -105,18 +105,6 @@ impl World {
         };
         Some(Warning { kind, source: source.to_owned(), message })
     }
-}
-
-/// As SRTM names the square degree that holds a place.
-fn tile_name(place: LonLat) -> String {
-    let (lat, lon) = (place.lat.floor(), place.lon.floor());
-    format!(
-        "{}{:02}{}{:03}",
-        if lat < 0.0 { 'S' } else { 'N' },
-        lat.abs(),
-        if lon < 0.0 { 'W' } else { 'E' },
-        lon.abs()
-    )
 }
 
 fn origin(dems: Option<Bbox>, focus: Option<LonLat>) -> LonLat {

@@ -43,7 +43,11 @@ impl Ground {
 
     /// Altitudes at some of a grid's nodes.
     pub fn at_nodes(&self, grid: Grid, nodes: &[DVec2], surface: Surface) -> Vec<f32> {
-        self.reshape(grid, nodes, &self.land.sample(grid, nodes), surface)
+        let relief = match self.land.spacing_m(grid.bounds()) {
+            Some(_) => self.land.sample(grid, nodes),
+            None => vec![Sample::default(); nodes.len()],
+        };
+        self.reshape(grid, nodes, &relief, surface)
     }
 
     /// The same, from the land's `relief` at those nodes.

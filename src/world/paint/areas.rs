@@ -26,7 +26,7 @@ pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
             continue;
         }
         let (ink, opacity) = material(land, kind, area);
-        canvas.wash(ink, opacity);
+        canvas.wash(crowned(ink, farness(grid)), opacity);
         if detail == Detail::Picture {
             decorate(canvas, land, kind, area);
         }
@@ -136,17 +136,23 @@ fn chalk(canvas: &mut Canvas, corners: &[DVec2]) {
     canvas.fill(palette::CHALK);
 }
 
+/// From 0 to 1: how far crowns are painted in.
+pub fn farness(grid: Grid) -> f32 {
+    ramp(FAR_TREES_CELL_M[0], FAR_TREES_CELL_M[1], grid.cell_m() as f32)
+}
+
+/// An ink with its scattered trees' crowns mixed in. A closed wood is painted as its canopy already.
+pub fn crowned(ink: Ink, farness: f32) -> Ink {
+    let trees = ink.trees();
+    ink.mix(palette::CROWN, trees.min(1.0 - trees) * farness).wooded((trees * 255.0).round() as u8)
+}
+
 /// Crowns over whatever they stand on.
 pub fn paint_far_trees(canvas: &mut Canvas, land: &Land, lines: &[usize]) {
     let (atlas, grid) = (&land.atlas, canvas.grid());
-    let opacity = ramp(FAR_TREES_CELL_M[0], FAR_TREES_CELL_M[1], grid.cell_m() as f32);
+    let opacity = farness(grid);
     if opacity == 0.0 {
         return;
-    }
-    for ink in canvas.inks.values.iter_mut().filter(|ink| ink.trees() > 0.02) {
-        // A closed wood is painted as its canopy already.
-        let scattered = ink.trees().min(1.0 - ink.trees());
-        *ink = ink.mix(palette::CROWN, scattered * opacity);
     }
     for tree in atlas.trees.touching(grid.bounds().padded(4.0)) {
         canvas.mask.disc(atlas.city.trees[tree].position, 3.6);

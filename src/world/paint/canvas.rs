@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use crate::city::Color;
 use crate::world::CoverTexel;
-use crate::world::raster::{Cap, Field, Grid, Mask, Mix, OPAQUE};
+use crate::world::raster::{Cap, Field, Grid, Mask, Mix, OPAQUE, rounded, vectorized};
 
 /// A material as eight bytes that blend together: red, green, blue, water, mottle, trees, road and carriageway.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -63,8 +63,9 @@ impl Ink {
         self.trees() * self.trees()
     }
 
+    #[inline(always)]
     pub fn trees(self) -> f32 {
-        f32::from(self.bytes()[5]) / 255.0
+        ((self.0 >> 40) as i32 & 255) as f32 / 255.0
     }
 
     pub fn is_road(self) -> bool {
@@ -86,24 +87,42 @@ impl Ink {
     }
 
     /// Ties round up.
-    pub fn halfway(self, other: Self) -> Self {
+    #[inline(always)]
+    fn halfway(self, other: Self) -> Self {
         Self((self.0 | other.0) - ((self.0 ^ other.0) >> 1 & 0x7f7f_7f7f_7f7f_7f7f))
     }
 
-    /// Lighter and drier, or darker and lusher, by noise of about ±1.
+    /// The texel, made lighter and drier or darker and lusher by noise of about ±1.
     #[inline(always)]
     pub fn mottled(self, noise: f32) -> CoverTexel {
-        let [red, green, blue, water, mottle, ..] = self.bytes();
-        let change = (noise * 16.0) as i32 * i32::from(mottle);
-        let channel = |value: u8, gain: i32| (i32::from(value) + ((change * gain + 512) >> 10)).clamp(0, 255) as u8;
-        [channel(red, 8), channel(green, 7), channel(blue, 5), water]
+        let (color, mottle) = (self.0 as u32, (self.0 >> 32) as u32 & 255);
+        let change = rounded(noise * 16.0) * mottle as i32;
+        let channel = |shift: u32, gain: i32| {
+            (((color >> shift & 255) as i32 + ((change * gain + 512) >> 10)).clamp(0, 255) as u32) << shift
+        };
+        (channel(0, 8) | channel(8, 7) | channel(16, 5) | color & 0xff00_0000).to_le_bytes()
+    }
+
+    /// Red, green, blue, mottle and trees, as numbers that mix in vectors.
+    pub const fn pigment(self) -> Pigment {
+        let [red, green, blue, _, mottle, trees, ..] = self.0.to_le_bytes();
+        [red as f32, green as f32, blue as f32, mottle as f32, trees as f32]
+    }
+
+    #[inline(always)]
+    pub fn from_pigment([red, green, blue, mottle, trees]: Pigment) -> Self {
+        let (low, high) =
+            (rounded(red) | rounded(green) << 8 | rounded(blue) << 16, rounded(mottle) | rounded(trees) << 8);
+        Self(u64::from(low as u32) | u64::from(high as u32) << 32)
     }
 }
+
+pub type Pigment = [f32; 5];
 
 impl Mix for Ink {
     #[inline(always)]
     fn mix(self, other: Self, share: f32) -> Self {
-        self.under(other, (share * OPAQUE as f32) as i32 as u32)
+        self.under(other, rounded(share * OPAQUE as f32) as u32)
     }
 }
 
@@ -146,16 +165,38 @@ pub fn enlarged(coarse: Field<Ink>, grid: Grid) -> Field<Ink> {
         return coarse;
     }
     let half = enlarged(coarse, grid.coarsened_to(grid.shift + 1));
-    let (width, skip) = (half.grid.width * 2, (grid.x & 1) as usize);
-    let mut wide = Vec::with_capacity(width * half.grid.height);
-    for row in half.values.chunks_exact(half.grid.width) {
-        wide.extend(row.array_windows().flat_map(|&[left, right]| [left, left.halfway(right)]));
-        wide.extend([row[row.len() - 1]; 2]);
-    }
-    let row = |y: i64| &wide[(y - half.grid.y) as usize * width + skip..][..grid.width];
-    let mut values = Vec::with_capacity(grid.nodes());
-    for y in grid.y..grid.y + grid.height as i64 {
-        values.extend(row(y >> 1).iter().zip(row((y + 1) >> 1)).map(|(south, &north)| south.halfway(north)));
-    }
-    Field { grid, values }
+    vectorized(
+        #[inline(always)]
+        || {
+            // All rows as one, since the inks between two of them are never read.
+            let mut wide = vec![[half.values[half.values.len() - 1]; 2]; half.values.len()];
+            for (pair, (&left, &right)) in wide.iter_mut().zip(half.values.iter().zip(&half.values[1..])) {
+                *pair = [left, left.halfway(right)];
+            }
+            let row = |y: i64| {
+                &wide.as_flattened()[(y - half.grid.y) as usize * half.grid.width * 2 + (grid.x & 1) as usize..]
+            };
+            let mut fine = Field::filled(grid, Ink::default());
+            for (y, inks) in (grid.y..).zip(fine.values.chunks_exact_mut(grid.width)) {
+                for (ink, (south, &north)) in inks.iter_mut().zip(row(y >> 1).iter().zip(row((y + 1) >> 1))) {
+                    *ink = south.halfway(north);
+                }
+            }
+            fine
+        },
+    )
+}
+
+/// The texels of inks and their noise.
+pub fn finished(inks: &Field<Ink>, noise: &Field<f32>) -> Field<CoverTexel> {
+    let mut texels = Field::filled(inks.grid, [0; 4]);
+    vectorized(
+        #[inline(always)]
+        || {
+            for (texel, (ink, &noise)) in texels.values.iter_mut().zip(inks.values.iter().zip(&noise.values)) {
+                *texel = ink.mottled(noise);
+            }
+        },
+    );
+    texels
 }

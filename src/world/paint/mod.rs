@@ -67,6 +67,6 @@ impl Painter {
             let corners = grid.coarsened_to(grid.shift + (grid.width - 1).ilog2() as i32);
             return Field::filled(corners, palette::SEA.mottled(0.0));
         }
-        self.inks(ground, grid, Detail::Picture).zip(&MOTTLE.smooth_on(grid), Ink::mottled)
+        canvas::finished(&self.inks(ground, grid, Detail::Picture), &MOTTLE.smooth_on(grid))
     }
 }

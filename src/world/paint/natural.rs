@@ -2,10 +2,11 @@
 
 use glam::DVec2;
 
-use super::canvas::enlarged;
+use super::areas::{crowned, farness};
+use super::canvas::{Pigment, enlarged};
 use super::{Ink, palette};
 use crate::world::ground::{Ground, Land, Survey};
-use crate::world::raster::{Field, Grid, Mix, Octaves, ramp, smooth};
+use crate::world::raster::{Field, Grid, Mix, Octaves, ramp, smooth, vectorized};
 
 /// Nothing here has detail under 2 m.
 const FINEST_SHIFT: i32 = 1;
@@ -16,7 +17,7 @@ const PATCHES: Octaves =
 
 /// How dry and stony the soil is.
 const SOIL: Octaves =
-    Octaves { seed: 3, finest_shift: 2, amplitudes: &[0.2, 0.3, 0.4, 0.5, 0.55, 0.55, 0.5, 0.5, 0.45, 0.4] };
+    Octaves { seed: 3, finest_shift: 2, amplitudes: &[0.3, 0.4, 0.5, 0.55, 0.55, 0.5, 0.5, 0.45, 0.45, 0.4] };
 
 /// The upper limit of trees by latitude, after Körner's "Alpine Treelines".
 const TREELINE_M: [(f64, f32); 7] =
@@ -47,6 +48,7 @@ impl Climate {
         }
     }
 
+    #[inline(always)]
     fn conifer_share(self, altitude_m: f32) -> f32 {
         ramp(-1350.0, -550.0, altitude_m - self.treeline_m)
     }
@@ -74,26 +76,48 @@ pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
     let land = &ground.land;
     let coarse = grid.coarsened_to(FINEST_SHIFT.max(grid.shift + 1));
     let soil = SOIL.on(coarse);
-    let town = land.survey(coarse).map(|surveys| surveys.map(settlement).resampled(coarse));
-    let all_town = town.as_ref().is_some_and(|town| town.values.iter().all(|[settled, _]| *settled >= 1.0));
+    let town = land.survey(coarse).map(|surveys| [surveys.map(settlement), surveys.map(|survey| survey.built)]);
+    let all_town = town.as_ref().is_some_and(|[settled, _]| settled.values.iter().all(|&settled| settled >= 1.0));
     let mut inks = match land.detail_shift(grid.bounds()).filter(|_| !all_town) {
         Some(shift) => wild(land, coarse, shift, &soil),
         // With no terrain there is nothing to say where woods would be.
-        None => soil.map(|soil| palette::MEADOW.mix(palette::DRY_GRASS, ramp(-0.6, 1.6, soil)).wooded(0)),
-    };
-    if let Some(town) = town {
-        for ((ink, [settled, built]), soil) in inks.values.iter_mut().zip(town.values).zip(soil.values) {
-            let cleared = ink.mix(palette::MEADOW.wooded(0), ramp(0.0, 0.5, settled) * ink.trees());
-            let gardens = cleared.mix(palette::GARDENS, ramp(0.5, 1.0, settled));
-            *ink = gardens.mix(palette::YARDS, ramp(0.16, 0.24, built * (1.0 + soil * 0.3)));
+        None => {
+            let mut inks = Field::filled(coarse, palette::MEADOW.wooded(0));
+            inks.update(
+                &soil,
+                #[inline(always)]
+                |ink, soil| ink.mix(palette::DRY_GRASS.wooded(0), ramp(-0.4, 1.8, soil)),
+            );
+            inks
         }
+    };
+    if let Some([settled, mut built]) = town.map(|fields| fields.map(|field| field.resampled(coarse))) {
+        let [gardens, yards] = [palette::GARDENS, palette::YARDS].map(|ink| crowned(ink, farness(grid)));
+        inks.update(
+            &settled,
+            #[inline(always)]
+            |ink, settled| {
+                ink.mix(palette::MEADOW.wooded(0), ramp(0.0, 0.5, settled) * ramp(0.0, 0.1, ink.trees()))
+                    .mix(gardens, ramp(0.5, 1.0, settled))
+            },
+        );
+        built.update(
+            &soil,
+            #[inline(always)]
+            |built, soil| ramp(0.16, 0.24, built * (1.0 + soil * 0.3)),
+        );
+        inks.update(
+            &built,
+            #[inline(always)]
+            |ink, paved| ink.mix(yards, paved),
+        );
     }
     enlarged(inks, grid)
 }
 
-/// How settled a place is, to 0.5 beside a lone house and to 1 in a village; then its share under roofs.
-fn settlement(survey: Survey) -> [f32; 2] {
-    [(survey.presence * 0.5).max(survey.built * 16.0), survey.built]
+/// How settled a place is: up to 0.5 beside a lone house, and 1 or more in a village.
+fn settlement(survey: Survey) -> f32 {
+    (survey.presence * 0.5).max(survey.built * 16.0)
 }
 
 fn wild(land: &Land, grid: Grid, detail_shift: i32, soil: &Field<f32>) -> Field<Ink> {
@@ -107,51 +131,55 @@ fn wild(land: &Land, grid: Grid, detail_shift: i32, soil: &Field<f32>) -> Field<
     // A coarse cell holds both sides of an edge, and its slope understates the slopes within it.
     let blur = (0.03 + grid.cell_m() as f32 / 700.0).min(0.6);
     let steepening = 1.0 + (grid.cell_m() as f32 / 900.0).min(1.5);
-    let mut values = Vec::with_capacity(grid.nodes());
+    let mut inks = Field::filled(grid, Ink::default());
     for row in 0..grid.height {
-        let climate = Climate::at(land, grid.position(0, row).y);
-        values.extend((row * grid.width..(row + 1) * grid.width).map(|node| {
-            let (east, north) = (east.values[node], north.values[node]);
-            let site = Site {
-                altitude_m: altitudes_m.values[node],
-                slope: (east * east + north * north).sqrt() * steepening,
-                shade: -north * climate.poleward,
-                hollow: hollows.values[node].clamp(-1.0, 1.0),
-                patch: patches.values[node],
-                soil: soil.values[node],
-            };
-            site.ink(climate, blur)
-        }));
+        let (climate, inks) = (Climate::at(land, grid.position(0, row).y), inks.row_mut(row));
+        let [altitudes_m, east, north, hollows, patches, soil] =
+            [&altitudes_m, &east, &north, &hollows, &patches, soil].map(|field| field.row(row));
+        vectorized(
+            #[inline(always)]
+            || {
+                let rows =
+                    altitudes_m.iter().zip(east.iter().zip(north)).zip(hollows.iter().zip(patches.iter().zip(soil)));
+                for (ink, ((&altitude_m, (&east, &north)), (&hollow, (&patch, &soil)))) in inks.iter_mut().zip(rows) {
+                    let (slope, shade) = ((east * east + north * north).sqrt() * steepening, north * -climate.poleward);
+                    let site =
+                        Site { altitude_m, slope, shade, hollow: ramp(-1.0, 1.0, hollow) * 2.0 - 1.0, patch, soil };
+                    *ink = Ink::from_pigment(site.pigment(climate, blur));
+                }
+            },
+        );
     }
-    Field { grid, values }
+    inks
 }
 
 impl Site {
     #[inline(always)]
-    fn ink(&self, climate: Climate, blur: f32) -> Ink {
+    fn pigment(&self, climate: Climate, blur: f32) -> Pigment {
+        use palette::*;
         let Self { altitude_m, slope, shade, hollow, patch, soil } = *self;
         let above_m = altitude_m - climate.treeline_m;
         let dryness = soil * 0.45 - shade * 0.7 - hollow * 0.35 + climate.aridity;
-        let grass = palette::MEADOW.mix(palette::DRY_GRASS, ramp(-0.4, 0.9, dryness));
-        let grass = grass.mix(palette::STEPPE, ramp(0.7, 1.5, dryness));
-        let open = grass.mix(palette::ALPINE_GRASS, ramp(-500.0, 100.0, above_m + soil * 150.0) * 0.8);
+        let grass = const { MEADOW.pigment() }.mix(const { DRY_GRASS.pigment() }, ramp(-0.4, 1.1, dryness));
+        let grass = grass.mix(const { STEPPE.pigment() }, ramp(0.9, 1.7, dryness));
+        let open = grass.mix(const { ALPINE_GRASS.pigment() }, ramp(-500.0, 100.0, above_m + soil * 150.0) * 0.7);
 
         // People clear level ground; woods keep the slopes, above all the shaded ones, and give out with height.
-        let cold = ramp(-420.0, 160.0, above_m) * 2.6;
+        let cold = ramp(-420.0, 260.0, above_m) * 2.4;
         let growth =
-            patch * 0.8 + slope.min(0.4) * 2.6 + shade * 0.8 + hollow * 0.2 - 0.42 - climate.aridity * 0.7 - cold;
-        let scrub = open.mix(palette::SCRUB, ramp(-0.55, 0.0, growth + soil * 0.2) * ramp(0.03, 0.25, slope) * 0.85);
-        let wood =
-            palette::BROADLEAF.mix(palette::CONIFER, climate.conifer_share(altitude_m + soil * 260.0 + shade * 300.0));
-        let green = scrub.mix(wood, ramp(-blur, blur, growth));
+            patch * 0.8 + ramp(0.0, 0.4, slope) + shade * 0.8 + hollow * 0.2 - 0.42 - climate.aridity * 0.7 - cold;
+        let scrub =
+            open.mix(const { SCRUB.pigment() }, ramp(-0.9, 0.0, growth + soil * 0.3) * ramp(0.03, 0.25, slope) * 0.85);
+        let conifers = climate.conifer_share(altitude_m + soil * 260.0 + shade * 300.0);
+        let green = scrub
+            .mix(const { BROADLEAF.pigment() }.mix(const { CONIFER.pigment() }, conifers), ramp(-blur, blur, growth));
 
-        let bareness = slope + soil * 0.13 - hollow * 0.1 + ramp(-350.0, 650.0, above_m) * 0.78;
-        if bareness < 0.72 && above_m < 0.0 {
-            return green;
-        }
-        let stone = palette::SCREE.mix(palette::ROCK, ramp(0.35, 0.7, slope - hollow * 0.25 + patch * 0.1));
-        let bare = green.mix(stone, ramp(0.84, 1.06, bareness));
+        let bareness = slope + soil * 0.2 - patch * 0.08 - hollow * 0.1 + ramp(-350.0, 650.0, above_m) * 0.78;
+        let stone = const { SCREE.pigment() }
+            .mix(const { ROCK.pigment() }, ramp(0.25, 0.65, slope - hollow * 0.25 + patch * 0.15));
+        let bare = green.mix(stone, ramp(0.86, 1.04, bareness));
         let lying_m = above_m + shade * 330.0 + hollow * 190.0 + soil * 70.0 - ramp(0.6, 1.3, slope) * 500.0;
-        bare.mix(palette::SNOW, ramp(-blur, blur, (lying_m.min(above_m * 3.0) - SNOW_ABOVE_TREES_M) / 350.0))
+        let snow = ramp(-blur, blur, (lying_m - SNOW_ABOVE_TREES_M) * (1.0 / 350.0)) * ramp(200.0, 300.0, above_m);
+        bare.mix(const { SNOW.pigment() }, snow)
     }
 }

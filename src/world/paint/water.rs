@@ -60,7 +60,7 @@ pub fn paint(canvas: &mut Canvas, ground: &Ground, detail: Detail) {
 }
 
 fn sea_shift(land: &Land, grid: Grid) -> i32 {
-    land.detail_shift(grid.bounds()).map_or(6, |shift| (shift - 1).max(1))
+    land.detail_shift(grid.bounds()).map_or((grid.shift + 4).max(10), |shift| (shift - 1).max(1))
 }
 
 fn paint_sea(canvas: &mut Canvas, Ground { land, waters }: &Ground) {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Bounds, Grid};
+use super::{Bounds, Grid, vectorized};
 
 /// Values that can be interpolated.
 pub trait Mix: Copy {
@@ -10,14 +10,19 @@ pub trait Mix: Copy {
 }
 
 impl Mix for f32 {
+    #[inline(always)]
     fn mix(self, other: Self, share: f32) -> Self {
         self + (other - self) * share
     }
 }
 
 impl<const N: usize> Mix for [f32; N] {
-    fn mix(self, other: Self, share: f32) -> Self {
-        std::array::from_fn(|index| self[index].mix(other[index], share))
+    #[inline(always)]
+    fn mix(mut self, other: Self, share: f32) -> Self {
+        for index in 0..N {
+            self[index] = self[index].mix(other[index], share);
+        }
+        self
     }
 }
 
@@ -61,6 +66,19 @@ impl<T: Copy> Field<T> {
     pub fn zip<U: Copy, V>(&self, other: &Field<U>, mut combine: impl FnMut(T, U) -> V) -> Field<V> {
         debug_assert_eq!(self.grid, other.grid);
         Field { grid: self.grid, values: self.values.iter().zip(&other.values).map(|(&a, &b)| combine(a, b)).collect() }
+    }
+
+    /// Changes each node by its twin in a field on the same grid. `change` should be `#[inline(always)]`.
+    pub fn update<U: Copy>(&mut self, other: &Field<U>, change: impl Fn(T, U) -> T) {
+        debug_assert_eq!(self.grid, other.grid);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (value, &other) in self.values.iter_mut().zip(&other.values) {
+                    *value = change(*value, other);
+                }
+            },
+        );
     }
 
     /// The part under a window on the same lattice.
@@ -164,27 +182,34 @@ impl Field<f32> {
 
     /// One round of cubic B-spline subdivision, from the field on `support(grid)`.
     pub(super) fn subdivided(&self, grid: Grid) -> Self {
+        vectorized(
+            #[inline(always)]
+            || self.subdivide(grid),
+        )
+    }
+
+    #[inline(always)]
+    fn subdivide(&self, grid: Grid) -> Self {
         let on_node = |before: f32, here: f32, after: f32| (before + after) * 0.125 + here * 0.75;
-        let pairs = self.grid.width - 2;
-        let mut wide = vec![[0.0; 2]; pairs * self.grid.height];
-        for (into, from) in wide.chunks_exact_mut(pairs).zip(self.values.chunks_exact(self.grid.width)) {
-            for (pair, ((&before, &here), &after)) in into.iter_mut().zip(from.iter().zip(&from[1..]).zip(&from[2..])) {
-                *pair = [on_node(before, here, after), (here + after) * 0.5];
+        // All rows as one, since the pairs that straddle two of them are never read.
+        let (values, count) = (&self.values, self.values.len() - 2);
+        let mut wide = vec![[0.0; 2]; count];
+        let (before, here, after) = (&values[..count], &values[1..][..count], &values[2..][..count]);
+        for node in 0..count {
+            wide[node] = [on_node(before[node], here[node], after[node]), (here[node] + after[node]) * 0.5];
+        }
+        let wide = &wide.as_flattened()[(grid.x & 1) as usize..];
+        let mut fine = Self::filled(grid, 0.0);
+        for (y, row) in (grid.y..).zip(fine.values.chunks_exact_mut(grid.width)) {
+            let near =
+                |offset: i64| &wide[((y >> 1) + offset - self.grid.y) as usize * self.grid.width * 2..][..grid.width];
+            let (before, here, after) = (near(-1), near(0), near(1));
+            for (column, value) in row.iter_mut().enumerate() {
+                let between = (here[column] + after[column]) * 0.5;
+                *value = if y & 1 == 0 { on_node(before[column], here[column], after[column]) } else { between };
             }
         }
-        let row = |row: usize| &wide.as_flattened()[row * pairs * 2 + (grid.x & 1) as usize..][..grid.width];
-        let mut values = Vec::with_capacity(grid.nodes());
-        for y in grid.y..grid.y + grid.height as i64 {
-            let middle = ((y >> 1) - self.grid.y) as usize;
-            let upper = row(middle).iter().zip(row(middle + 1));
-            if y & 1 == 0 {
-                values
-                    .extend(upper.zip(row(middle - 1)).map(|((&here, &after), &before)| on_node(before, here, after)));
-            } else {
-                values.extend(upper.map(|(here, after)| (here + after) * 0.5));
-            }
-        }
-        Self { grid, values }
+        fine
     }
 }
 

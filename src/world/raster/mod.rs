@@ -17,12 +17,30 @@ pub use noise::{Octaves, hash, unit};
 pub use region::{Contour, Region, along_segment};
 pub use stroke::Cap;
 
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the processor's widest vectors.
+/// Only whole-number and exactly rounded operations are vectorised, so the bits do not change.
+#[inline(always)]
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => work())
+}
+
+/// The nearest whole number, by adding one so large that no fraction fits beside it. Unlike `as`, it vectorises.
+#[inline(always)]
+pub fn rounded(value: f32) -> i32 {
+    const SHIFTER: f32 = 12_582_912.0;
+    (value + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i32
+}
+
 /// From 0 at `from` to 1 at `to`, either of which may be the greater.
+#[inline(always)]
 pub fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    ((value - from) * (1.0 / (to - from))).clamp(0.0, 1.0)
+    let share = (value - from) * (1.0 / (to - from));
+    let share = if share > 0.0 { share } else { 0.0 };
+    if share < 1.0 { share } else { 1.0 }
 }
 
 /// [`ramp`] with level ends.
+#[inline(always)]
 pub fn ease(from: f32, to: f32, value: f32) -> f32 {
     let t = ramp(from, to, value);
     t * t * (3.0 - 2.0 * t)

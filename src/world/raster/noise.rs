@@ -1,9 +1,10 @@
 //! Hashes of places, and fractal noise with only the octaves that a lattice resolves.
 
 use super::field::support;
-use super::{Field, Grid};
+use super::{Field, Grid, vectorized};
 
 /// Mixes with Wellons's "lowbias32" constants.
+#[inline(always)]
 pub fn hash(x: i64, y: i64, seed: u32) -> u32 {
     let mut bits = (x as u32).wrapping_mul(0x9e37_79b1)
         ^ (y as u32).wrapping_mul(0x85eb_ca77).wrapping_add(seed.wrapping_mul(0xc2b2_ae3d));
@@ -34,11 +35,16 @@ impl Octaves {
         };
         if let Some(amplitude) = usize::try_from(octave).ok().and_then(|octave| self.amplitudes.get(octave)) {
             let (scale, seed) = (amplitude / i32::MAX as f32, self.seed * 64 + octave as u32);
-            for (y, row) in (grid.y..).zip(field.values.chunks_exact_mut(grid.width)) {
-                for (column, value) in row.iter_mut().enumerate() {
-                    *value += hash(grid.x + column as i64, y, seed) as i32 as f32 * scale;
-                }
-            }
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (y, row) in (grid.y..).zip(field.values.chunks_exact_mut(grid.width)) {
+                        for (column, value) in row.iter_mut().enumerate() {
+                            *value += hash(grid.x + column as i64, y, seed) as i32 as f32 * scale;
+                        }
+                    }
+                },
+            );
         }
         field
     }
