@@ -38,6 +38,7 @@ impl Patch {
         self.sea_level.at(at) + self.up.at(at) * world.z
     }
 
+    #[inline]
     pub fn to_lonlat(&self, world: DVec2) -> LonLat {
         let place = self.lonlat.at(self.unit(world));
         LonLat::new(wrap_deg(place.x), place.y.clamp(-90.0, 90.0))
@@ -66,8 +67,9 @@ impl Biquadratic {
         Self([0, 1, 2].map(|power| columns.map(|column| column[power])))
     }
 
+    #[inline]
     pub fn at(&self, at: DVec2) -> DVec3 {
-        let [constant, linear, square] = self.0.map(|[a, b, c]| a + (b + c * at.x) * at.x);
-        constant + (linear + square * at.y) * at.y
+        let row = |[a, b, c]: &[DVec3; 3]| a + (b + c * at.x) * at.x;
+        row(&self.0[0]) + (row(&self.0[1]) + row(&self.0[2]) * at.y) * at.y
     }
 }
