@@ -128,11 +128,11 @@ impl World {
         self.pages.get(key, || {
             let grid = Grid::of_page(key, PAGE_CELLS);
             let heights_m = if grid.shift >= GROUND_SHIFT {
-                self.ground.at_nodes(grid, &Vec::from_iter(grid.positions()), Surface::Ground)
+                self.ground.at_nodes(grid, &grid.positions(), Surface::Ground)
             } else {
                 let key = PageKey::containing(key.centre(), GROUND_LEVEL);
                 let page = self.ground_page(key);
-                grid.positions().map(|node| on_triangles(key, &page, node) as f32).collect()
+                grid.positions().into_iter().map(|node| on_triangles(key, &page, node) as f32).collect()
             };
             let (min_m, max_m) =
                 heights_m.iter().fold((f32::MAX, f32::MIN), |(min, max), &at| (min.min(at), max.max(at)));

@@ -25,8 +25,9 @@ impl World {
 
         let inks = self.painter.inks(&self.ground, coarse, Detail::Areas);
         let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);
-        if detail_shift.is_some() {
-            around = around.zip(&valleys(land, coarse), |[open, canopy, dry], valley| [open * valley, canopy, dry]);
+        if let Some(detail_shift) = detail_shift {
+            around = around
+                .zip(&valleys(land, coarse, detail_shift), |[open, canopy, dry], valley| [open * valley, canopy, dry]);
         }
         let around = if grid == coarse { around } else { around.resampled(grid) };
         let [east, north] = self.gradients(grid, detail_shift);
@@ -56,7 +57,7 @@ impl World {
             return natural;
         }
         let wide = grid.coarsened_to(GROUND_SHIFT).padded(1);
-        let (relief, nodes) = (land.relief(wide), Vec::from_iter(wide.positions()));
+        let (relief, nodes) = (land.relief(wide), wide.positions());
         let shaped_m = Field { grid: wide, values: ground.reshape(wide, &nodes, &relief.values, Surface::QuayTop) };
         let changes = gradients(shaped_m.zip(&relief, |shaped_m, sample| shaped_m - sample.height_m));
         [0, 1].map(|axis| natural[axis].zip(&changes[axis].resampled(grid), |natural, change| natural + change))
@@ -79,26 +80,33 @@ impl World {
 }
 
 /// The sky that hills leave. Opposite sides are averaged, since a plain slope is already in the normal.
-fn valleys(land: &Land, grid: Grid) -> Field<f32> {
+fn valleys(land: &Land, grid: Grid, detail_shift: i32) -> Field<f32> {
     const STEPS: [usize; 3] = [1, 3, 6];
     const MARGIN: usize = STEPS[2];
-    let [open] = smooth(grid, VALLEY_SHIFT.max(grid.shift), |grid| {
+    let [open] = smooth(grid, VALLEY_SHIFT.max(detail_shift), |grid| {
         let heights_m = land.relief(grid.padded(MARGIN)).map(|sample| sample.height_m);
         let (width, cell_m) = (heights_m.grid.width, grid.cell_m() as f32);
         let lines =
             [(1, 1.0), (width, 1.0), (width + 1, std::f32::consts::SQRT_2), (width - 1, std::f32::consts::SQRT_2)];
-        [Field::from_fn(grid, |column, row| {
-            let (node, heights_m) = ((row + MARGIN) * width + column + MARGIN, &heights_m.values);
-            let open = lines.map(|(stride, length)| {
-                let rise_m = |step: usize| {
-                    heights_m[node - stride * step].midpoint(heights_m[node + stride * step]) - heights_m[node]
-                };
-                let tangent =
-                    STEPS.iter().fold(0.0_f32, |most, &step| most.max(rise_m(step) / (step as f32 * length * cell_m)));
-                1.0 / (1.0 + tangent * (0.5 + tangent))
-            });
-            open.iter().sum::<f32>() / 4.0
-        })]
+        // All rows as one, from the grid's first node to its last. What lies between the rows is dropped.
+        let (first, count) = (MARGIN * width + MARGIN, (grid.height - 1) * width + grid.width);
+        let (mut open, mut tangents) = (vec![0.0; count], vec![0.0_f32; count]);
+        for (stride, length) in lines {
+            tangents.fill(0.0);
+            for step in STEPS {
+                let [behind, here, ahead] = [first - stride * step, first, first + stride * step]
+                    .map(|start| &heights_m.values[start..][..count]);
+                let per_m = 1.0 / (step as f32 * length * cell_m);
+                for (node, most) in tangents.iter_mut().enumerate() {
+                    let tangent = ((behind[node] + ahead[node]) * 0.5 - here[node]) * per_m;
+                    *most = if tangent > *most { tangent } else { *most };
+                }
+            }
+            open.iter_mut()
+                .zip(&tangents)
+                .for_each(|(open, tangent)| *open += 0.25 / (1.0 + tangent * (0.5 + tangent)));
+        }
+        [Field::from_fn(grid, |column, row| open[row * width + column])]
     });
     open
 }

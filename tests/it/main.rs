@@ -2,3 +2,4 @@
 
 pub mod support;
 mod terrain;
+mod world;

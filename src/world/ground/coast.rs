@@ -65,7 +65,7 @@ impl Coast {
 
     fn weigh(&self, land: &Land, tile: Grid) -> Field<f32> {
         let nearest = self.nearest(tile);
-        let nodes: Vec<_> = tile.positions().collect();
+        let nodes = tile.positions();
         let (places, dem) = (land.places(tile.shift, &nodes), land.dem(tile.shift, &nodes));
         let weigh = |(index, &(distance_m, past_end)): (usize, &(f64, bool))| {
             let unmeasured = || land.terrain.provenance(places[index]) == Provenance::Outside;

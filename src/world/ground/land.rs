@@ -11,7 +11,7 @@ use crate::geo::{Bbox, Frame, LonLat, Patch, wrap_deg};
 use crate::terrain::{Sample, Terrain};
 use crate::world::PageKey;
 use crate::world::atlas::Atlas;
-use crate::world::raster::{Bounds, Field, Grid, Mosaic, floor};
+use crate::world::raster::{Bounds, Field, Grid, Mosaic};
 
 pub struct Land {
     pub frame: Frame,
@@ -52,8 +52,7 @@ impl Land {
 
     /// The land at every node, cached.
     pub fn relief(&self, grid: Grid) -> Field<Sample> {
-        let build =
-            |tile: Grid| Some(Field { grid: tile, values: self.sample(tile, &Vec::from_iter(tile.positions())) });
+        let build = |tile: Grid| Some(Field { grid: tile, values: self.sample(tile, &tile.positions()) });
         self.reliefs.window(grid, build).unwrap_or_else(|| Field::filled(grid, Sample::default()))
     }
 
@@ -88,16 +87,22 @@ impl Land {
     /// Each point goes through the patch of the square that it is in, so its place does not depend on the others.
     pub(super) fn places(&self, shift: i32, points: &[DVec2]) -> Vec<LonLat> {
         let level = (shift + 6).clamp(12, 19) as u8;
-        let per_m = 1.0 / f64::from(1 << level);
-        let mut patches: Vec<(PageKey, Arc<Patch>)> = Vec::new();
-        let place = |&point: &DVec2| {
-            let key = PageKey { level, x: floor(point.x * per_m) as i32, y: floor(point.y * per_m) as i32 };
-            let known = patches.iter().rposition(|(known, _)| *known == key).unwrap_or_else(|| {
-                patches.push((key, self.patches.get(key, || self.frame.patch(key.centre(), key.side_m() / 2.0))));
+        let mut patches: Vec<(Bounds, Arc<Patch>)> = Vec::new();
+        let mut places = Vec::with_capacity(points.len());
+        let holds = |square: &Bounds, point: DVec2| point.cmpge(square.min).all() && point.cmplt(square.max).all();
+        while let Some(&first) = points.get(places.len()) {
+            let known = patches.iter().rposition(|(square, _)| holds(square, first)).unwrap_or_else(|| {
+                let key = PageKey::containing(first, level);
+                patches
+                    .push((key.bounds(), self.patches.get(key, || self.frame.patch(key.centre(), key.side_m() / 2.0))));
                 patches.len() - 1
             });
-            patches[known].1.to_lonlat(point)
-        };
-        points.iter().map(place).collect()
+            let (square, patch) = &patches[known];
+            places.push(patch.to_lonlat(first));
+            let rest = &points[places.len()..];
+            let run = rest.iter().take_while(|&&point| holds(square, point)).count();
+            places.extend(rest[..run].iter().map(|&point| patch.to_lonlat(point)));
+        }
+        places
     }
 }

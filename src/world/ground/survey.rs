@@ -84,7 +84,7 @@ fn sees_roofs(land: &Land, tile: Grid) -> bool {
 /// A morphological opening, which removes bumps and keeps slopes, then a blur.
 fn street_level(land: &Land, tile: Grid) -> Field<f32> {
     let grid = tile.padded(2 * BUMP_CELLS + 4);
-    let dem = Field { grid, values: land.dem(SHIFT, &Vec::from_iter(grid.positions())) }.map(|sample| sample.height_m);
+    let dem = Field { grid, values: land.dem(SHIFT, &grid.positions()) }.map(|sample| sample.height_m);
     let opened = dem.blurred(1).filtered(BUMP_CELLS, f32::min).filtered(BUMP_CELLS, f32::max);
     opened.blurred(1).blurred(2)
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use super::Field;
 use crate::world::PageKey;
 
 /// `f64::floor` is a library call on plain x86-64.
@@ -112,8 +113,8 @@ impl Grid {
     }
 
     /// Every node's position, in rows from the south.
-    pub fn positions(self) -> impl Iterator<Item = DVec2> {
-        (0..self.height).flat_map(move |row| (0..self.width).map(move |column| self.position(column, row)))
+    pub fn positions(self) -> Vec<DVec2> {
+        Field::from_fn(self, |column, row| self.position(column, row)).values
     }
 
     /// A point in cells from the first node.

@@ -1,0 +1,8 @@
+//! The contracts of terrain and city joined, on made-up places and on real ones.
+
+mod chunks;
+mod cover;
+mod ground;
+mod places;
+mod real;
+mod water;
