@@ -16,6 +16,9 @@ const WIDEST_APRON_M: f64 = 12.0;
 /// How far a natural bank rises at once.
 const BANK_HEIGHT_M: f32 = 0.5;
 
+/// A place is behind a quay if that is about as near as the water, which takes looking a little further.
+const QUAY_REACH_M: f64 = REACH_M + 2.0;
+
 const POOL_REACH_M: f64 = 8.0;
 
 /// One stretch of water near the nodes.
@@ -42,9 +45,9 @@ pub fn shape(ground: &Ground, grid: Grid, nodes: &[DVec2], relief: &[Sample], he
         return;
     }
     let apron_m = (APRON_CELLS * grid.cell_m()).min(WIDEST_APRON_M) as f32;
-    let quays = waters.quay_index.touching(grid.bounds().padded(REACH_M));
-    let quays_m =
-        (!quays.is_empty()).then(|| edge_distances(grid, quays.iter().map(|&quay| waters.quays[quay].ends), REACH_M));
+    let quays = waters.quay_index.touching(grid.bounds().padded(QUAY_REACH_M));
+    let quays_m = (!quays.is_empty())
+        .then(|| edge_distances(grid, quays.iter().map(|&quay| waters.quays[quay].ends), QUAY_REACH_M));
     // The distance to the nearest water, for the nodes that some water has levelled.
     let mut levelled_m = vec![f32::MAX; nodes.len()];
     for shore in shores(ground, grid, authority) {
@@ -62,7 +65,8 @@ pub fn shape(ground: &Ground, grid: Grid, nodes: &[DVec2], relief: &[Sample], he
                 true => level_m,
                 false => shore.bank(*height_m, level_m, distance_m - apron_m, walled),
             };
-            let trust = shore.authority.as_ref().map_or(1.0, |authority| authority.at(node));
+            // The painted shore lies at one half, and the water must be level by then.
+            let trust = shore.authority.as_ref().map_or(1.0, |authority| ease(0.05, 0.45, authority.at(node)));
             *height_m = towards(*height_m, shaped_m, trust);
             if is_apron && trust > 0.5 {
                 *levelled_m = distance_m;

@@ -11,38 +11,43 @@ use crate::terrain::files::{open, write_hgt};
 /// Between the columns of the tile, at its middle.
 pub const COLUMN_M: f64 = 65.13;
 
+const ORIGIN: LonLat = LonLat::new(7.5, 45.5);
+
+/// A world, and the folder that it reads its tile from.
+pub struct Place {
+    world: World,
+    _folder: Option<tempfile::TempDir>,
+}
+
+impl std::ops::Deref for Place {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
 pub fn at(x: f64, y: f64) -> DVec2 {
     DVec2::new(x, y)
 }
 
 /// A world in the middle of a tile, whose heights come from the columns east and the rows north of there.
-pub fn world_with(height_m: impl Fn(i32, i32) -> i32, city: City, bare_earth: bool, cache_bytes: usize) -> World {
+pub fn world_with(height_m: impl Fn(i32, i32) -> i32, city: City, bare_earth: bool, cache_bytes: usize) -> Place {
     let folder = tempfile::tempdir().unwrap();
     let tile = write_hgt(folder.path(), "N45E007.hgt", |x, y| {
         height_m((x - 600).clamp(-60, 60), (600 - y).clamp(-60, 60)) as i16
     });
-    let (terrain, origin) = (open(&[tile]), LonLat::new(7.5, 45.5));
-    // Reads the tile while it is still there.
-    terrain.statistics().unwrap();
-    [-0.49, 0.49]
-        .iter()
-        .for_each(|&x| [-0.49, 0.49].iter().for_each(|&y| _ = terrain.elevation_at(LonLat::new(7.5 + x, 45.5 + y))));
-    World::new(Frame::new(origin), terrain, city, bare_earth, cache_bytes)
+    Place { world: World::new(Frame::new(ORIGIN), open(&[tile]), city, bare_earth, cache_bytes), _folder: Some(folder) }
 }
 
-pub fn world(height_m: impl Fn(i32, i32) -> i32, city: City) -> World {
+pub fn world(height_m: impl Fn(i32, i32) -> i32, city: City) -> Place {
     world_with(height_m, city, false, 64 << 20)
 }
 
 /// With no DEM.
-pub fn flat(city: City) -> World {
-    World::new(
-        Frame::new(LonLat::new(7.5, 45.5)),
-        Terrain::open(&TerrainSpec::default(), 0).unwrap(),
-        city,
-        true,
-        64 << 20,
-    )
+pub fn flat(city: City) -> Place {
+    let terrain = Terrain::open(&TerrainSpec::default(), 0).unwrap();
+    Place { world: World::new(Frame::new(ORIGIN), terrain, city, true, 64 << 20), _folder: None }
 }
 
 /// Bumps of a few metres, as a radar leaves on level land and water.
