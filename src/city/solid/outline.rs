@@ -80,7 +80,7 @@ pub fn simplified(plan: &Polygon, tolerance_m: f64) -> Cow<'_, Polygon> {
             return Cow::Owned(tight.shrunk_to(area_m2));
         }
     }
-    if corners == plan.rings().map(<[DVec2]>::len).sum() {
+    if corners == plan.rings().map(<[DVec2]>::len).sum::<usize>() {
         return Cow::Borrowed(plan);
     }
     let nested = kept[1..].iter().all(|hole| crate::city::ring_contains(&kept[0], hole[0]));
