@@ -28,6 +28,11 @@ impl Source {
         }
     }
 
+    /// Whether it means the same object in every file. Editors number new objects from -1.
+    pub fn is_global(&self) -> bool {
+        matches!(self, Self::Node(1..) | Self::Way(1..) | Self::Relation(1..))
+    }
+
     /// What varies its guesses. Renaming a file does not change it.
     pub fn seed(&self) -> u64 {
         match self {

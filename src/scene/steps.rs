@@ -257,7 +257,7 @@ impl FollowTable {
 }
 
 pub fn read_follow(gpx: &Path) -> Result<Follow> {
-    let mut track = Vec::new();
+    let mut track = crate::city::read_track(gpx)?;
     track.dedup();
     if track.len() < 2 {
         return Err(Error::in_file(gpx, "there is nothing to follow: a track or route needs two different points"));

@@ -7,7 +7,8 @@ use super::Scene;
 use super::keys::{SkyTable, view_table};
 use super::source::At;
 use super::value::*;
-use crate::city::{CitySpec, Edit};
+use crate::camera::{Place, ViewKeys};
+use crate::city::{CitySpec, Edit, demo};
 use crate::error::Result;
 use crate::geo::Bbox;
 use crate::terrain::{Procedural, TerrainSpec};
@@ -129,9 +130,9 @@ impl SceneFile {
         let (mut terrain, mut camera) = (self.terrain.unwrap_or_default(), self.camera.unwrap_or_default());
         let (bare_earth, collide) = (plain(terrain.bare_earth.take()), plain(camera.collide.take()));
         let script = camera.script.take().map(|name| at.key("camera").key("script").existing(&name.0)).transpose()?;
-        let view = camera.view(at.key("camera"))?;
+        let mut view = camera.view(at.key("camera"))?;
         let overlays = self.overlay.into_iter().flatten().enumerate();
-        let world = WorldSpec {
+        let mut world = WorldSpec {
             terrain: terrain.resolve(at.key("terrain"))?,
             bare_earth: bare_earth.unwrap_or(true),
             city: self.city.unwrap_or_default().resolve(at.key("city"))?,
@@ -140,6 +141,9 @@ impl SceneFile {
                 .collect::<Result<_>>()?,
             focus: view.places().next().map(|place| place.lonlat),
         };
+        if world.city.demo {
+            add_demo_defaults(&mut world.terrain, &mut view, at);
+        }
         let output = self.output.unwrap_or_default();
         Ok(Scene {
             world,
@@ -152,6 +156,19 @@ impl SceneFile {
             quality: plain(output.quality).unwrap_or_default(),
             attribution: plain(output.attribution),
         })
+    }
+}
+
+/// The demo town's own ground and opening view, where the scene gives no others.
+fn add_demo_defaults(terrain: &mut TerrainSpec, view: &mut ViewKeys, at: At) {
+    if terrain.dem.is_empty() {
+        terrain.procedural.get_or_insert(demo::TERRAIN);
+    }
+    if view.places().next().is_none() && view.ortho_height_m.is_none() {
+        view.look_at = Some(Place { lonlat: demo::view_target(), level: None, typed: at.location() });
+        view.distance_m.get_or_insert(demo::VIEW_DISTANCE_M);
+        view.bearing_deg.get_or_insert(demo::VIEW_BEARING_DEG);
+        view.pitch_deg.get_or_insert(demo::VIEW_PITCH_DEG);
     }
 }
 

@@ -32,7 +32,7 @@ impl World {
     }
 
     fn read_overlay(&self, spec: &OverlaySpec, focus: Option<LonLat>) -> Result<Overlay> {
-        let (lines, areas): (Vec<Vec<DVec2>>, Vec<city::Polygon>) = (Vec::new(), Vec::new());
+        let (lines, areas) = city::read_shapes(&spec.file)?.to_world(self.frame());
         let overlay = Overlay::new(lines, &areas, spec.color, spec.width_m);
         let camera = focus.map(|focus| Bounds::at(self.frame().to_world(focus)));
         let scene = [self.extent(), self.dem_bounds(), camera].into_iter().flatten().reduce(Bounds::union);

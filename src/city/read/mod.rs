@@ -1,15 +1,28 @@
 //! Opens map files, tells their format from their first bytes, and hands them to its reader.
 
+mod geojson;
+#[cfg(feature = "geoparquet")]
+mod geoparquet;
+mod gpx;
+mod json;
 mod osm;
+mod osm_json;
 mod osm_xml;
 mod pbf;
 mod protobuf;
+mod shapes;
+mod table;
 mod xml;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub use self::shapes::{Shapes, read_shapes, read_track};
+use self::table::Table;
 use super::CitySpec;
 use super::feature::Features;
 use crate::error::{Error, InFile, Result};
@@ -22,24 +35,93 @@ pub const MAX_NESTING: usize = 128;
 
 type Input = Box<dyn BufRead + Send>;
 
-pub fn features(path: &Path, spec: &CitySpec) -> Result<Features> {
-    let (head, input) = open(path).in_file(path)?;
-    let elements = match head.trim_ascii_start() {
-        _ if head.get(6..15) == Some(b"OSMHeader") => pbf::read(input),
-        [b'<', ..] => osm_xml::read(input),
-        _ => return Err(unknown_format(path, &head)),
+enum Format {
+    Pbf,
+    Xml,
+    Json,
+    Parquet,
+}
+
+/// Everything that the spec's files hold. An OpenStreetMap object that is in several counts once, as the last has it.
+pub fn features(spec: &CitySpec) -> Result<Features> {
+    let mut all = Features::default();
+    for path in spec.footprints.iter().map(|path| files_at(path)).collect::<Result<Vec<_>>>()?.concat() {
+        let file = read_file(&path, spec)?;
+        if !all.features.is_empty() {
+            let drawn = file.features.iter().filter(|feature| feature.source.is_global() && !feature.paths.is_empty());
+            let again: FxHashSet<_> = drawn.map(|feature| &feature.source).collect();
+            all.features.retain(|feature| !again.contains(&feature.source));
+        }
+        all.append(file);
+    }
+    Ok(all)
+}
+
+/// A file, or the map files in and below a folder in byte order of name.
+pub fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    const EXTENSIONS: [&str; 8] = ["parquet", "geoparquet", "pbf", "osm", "geojson", "geojsonl", "gz", "bz2"];
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let (mut folders, mut files) = (vec![path.to_owned()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().in_file(&folder)? {
+            let entry = entry.in_file(&folder)?;
+            let known = entry
+                .path()
+                .extension()
+                .is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+            match entry.file_type().in_file(&folder)?.is_dir() {
+                _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
+                true => folders.push(entry.path()),
+                false => files.extend(known.then(|| entry.path())),
+            }
+        }
+    }
+    files.sort();
+    if files.is_empty() { Err(Error::in_file(path, "the folder holds no map files")) } else { Ok(files) }
+}
+
+fn read_file(path: &Path, spec: &CitySpec) -> Result<Features> {
+    let height_property = spec.height_property.as_deref();
+    let elements = match open(path)? {
+        (Format::Pbf, input) => pbf::read(input, height_property),
+        (Format::Xml, input) => osm_xml::read(input, height_property),
+        (Format::Json, input) => {
+            let text = json::text(input).in_file(path)?;
+            let items = json::items(&text).in_file(path)?;
+            let Some(elements) = items.elements else {
+                let table = Table::new(path, spec, items.crs.as_deref())?;
+                let rows = items.features.par_iter().map(|text| geojson::row(text));
+                return table.gather(rows.enumerate().map(|(index, row)| table.features(index, row)).collect());
+            };
+            osm_json::read(&elements, height_property)
+        }
+        #[cfg(feature = "geoparquet")]
+        (Format::Parquet, _) => return geoparquet::read(path, spec),
+        #[cfg(not(feature = "geoparquet"))]
+        (Format::Parquet, _) => Err("this facett was built without its `geoparquet` feature".into()),
     };
     Ok(elements.in_file(path)?.resolve(spec.bbox.as_ref()))
 }
 
-/// The first bytes of a file's contents, and all of them: unpacked, and less any byte-order mark.
-fn open(path: &Path) -> io::Result<(Vec<u8>, Input)> {
-    let (head, input) = peek(File::open(path)?)?;
-    match head[..] {
+/// A file's contents: unpacked, and less any byte-order mark.
+fn open(path: &Path) -> Result<(Format, Input)> {
+    let (head, input) = File::open(path).and_then(peek).in_file(path)?;
+    let unpacked = match head[..] {
         [0x1f, 0x8b, ..] => peek(Bounded(flate2::bufread::MultiGzDecoder::new(input).take(MAX_UNPACKED_BYTES))),
         [b'B', b'Z', b'h', ..] => peek(Bounded(bzip2::bufread::MultiBzDecoder::new(input).take(MAX_UNPACKED_BYTES))),
         _ => Ok((head, input)),
-    }
+    };
+    let (head, input) = unpacked.in_file(path)?;
+    let format = match head.trim_ascii_start() {
+        _ if head.get(6..15) == Some(b"OSMHeader") => Format::Pbf,
+        [b'P', b'A', b'R', b'1', ..] => Format::Parquet,
+        [b'<', ..] => Format::Xml,
+        [b'{' | b'[' | 0x1e, ..] => Format::Json,
+        _ => return Err(unknown_format(path, &head)),
+    };
+    Ok((format, input))
 }
 
 fn peek(mut input: impl Read + Send + 'static) -> io::Result<(Vec<u8>, Input)> {

@@ -133,7 +133,7 @@ impl Elements {
         Features { features, warnings, credits: vec![CREDIT] }
     }
 
-    fn way(&self, way: Way) -> Option<(Feature, Option<Fault>)> {
+    fn way(&self, way: Way) -> Option<Resolved> {
         let meaning = way.meaning?;
         let (paths, whole) = self.stretches(&way.nodes);
         let fault = match (meaning.has_area(), whole) {
@@ -146,7 +146,7 @@ impl Elements {
     }
 
     /// The feature, and the member ways that only repeat its tags.
-    fn multipolygon(&self, relation: Multipolygon) -> Option<((Feature, Option<Fault>), Vec<i64>)> {
+    fn multipolygon(&self, relation: Multipolygon) -> Option<(Resolved, Vec<i64>)> {
         let find = |member: &Member| {
             let index = self.ways.binary_search_by_key(&member.way, |way| way.id).ok()?;
             Some((&self.ways[index], member.inner))
@@ -215,6 +215,8 @@ impl Elements {
         Some(self.nodes[*last_index].1)
     }
 }
+
+type Resolved = (Feature, Option<Fault>);
 
 #[derive(Debug, Clone, Copy)]
 enum Fault {

@@ -9,10 +9,10 @@ use super::osm::{self, Elements, Member};
 use super::xml::{self, Step, attributes, number};
 use crate::city::tags::{Key, Tags};
 
-pub fn read(input: impl BufRead) -> Result<Elements, String> {
+pub fn read(input: impl BufRead, height_property: Option<&str>) -> Result<Elements, String> {
     let mut state = State::default();
     xml::walk(input, "osm", |step| match step {
-        Step::Open(element) => state.open(element),
+        Step::Open(element) => state.open(element, height_property),
         Step::Text(text) if state.in_remark => osm::check_remark(text),
         Step::Text(_) => Ok(()),
         Step::Close(name) => {
@@ -37,7 +37,7 @@ struct State {
 }
 
 impl State {
-    fn open(&mut self, element: &BytesStart) -> Result<(), String> {
+    fn open(&mut self, element: &BytesStart, height_property: Option<&str>) -> Result<(), String> {
         match element.local_name().into_inner() {
             "node" | "way" | "relation" => {
                 let [id, lon, lat, action, visible] = attributes(element, ["id", "lon", "lat", "action", "visible"])?;
@@ -50,7 +50,7 @@ impl State {
             }
             "tag" => {
                 if let [Some(key), Some(value)] = attributes(element, ["k", "v"])?
-                    && let Some(key) = Key::parse(&key)
+                    && let Some(key) = Key::parse(&key, height_property)
                 {
                     self.tags.push(key, value.into_owned());
                 }

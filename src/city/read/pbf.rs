@@ -19,12 +19,15 @@ const MAX_BLOCK_BYTES: u64 = 32 << 20;
 const DAMAGED: &str = "the PBF data is damaged; download it again";
 const CUT_SHORT: &str = "the PBF file is cut short; download it again";
 
-pub fn read(mut input: impl Read + Send) -> Result<Elements, String> {
+pub fn read(mut input: impl Read + Send, height_property: Option<&str>) -> Result<Elements, String> {
     let blobs = std::iter::from_fn(|| next_blob(&mut input).transpose());
     let mut failed = false;
     let until_failure = blobs.take_while(|blob| !std::mem::replace(&mut failed, blob.is_err()));
-    let mut blocks: Vec<_> =
-        until_failure.enumerate().par_bridge().map(|(index, blob)| (index, blob.and_then(decode))).collect();
+    let mut blocks: Vec<_> = until_failure
+        .enumerate()
+        .par_bridge()
+        .map(|(index, blob)| (index, blob.and_then(|blob| decode(blob, height_property))))
+        .collect();
     blocks.sort_by_key(|block| block.0);
     Ok(Elements::concat(blocks.into_iter().map(|block| block.1).collect::<Result<_, _>>()?))
 }
@@ -53,7 +56,7 @@ fn next_blob(input: &mut impl Read) -> Result<Option<Blob>, String> {
     Ok(Some(Blob { kind: kind.to_vec(), bytes: take_all(length, MAX_BLOCK_BYTES)? }))
 }
 
-fn decode(blob: Blob) -> Result<Elements, String> {
+fn decode(blob: Blob, height_property: Option<&str>) -> Result<Elements, String> {
     let ([_, raw, _, zlib, others @ ..], [_, _, raw_length, ..]) = table::<8>(&blob.bytes).map_err(|_| DAMAGED)?;
     if others.iter().any(|data| !data.is_empty()) {
         return Err("its blocks are not compressed with zlib; rewrite it with `osmium cat IN -o OUT.osm.pbf`".into());
@@ -66,7 +69,7 @@ fn decode(blob: Blob) -> Result<Elements, String> {
     let bytes = if zlib.is_empty() { raw } else { &inflated };
     match &blob.kind[..] {
         b"OSMHeader" => check_features(bytes).map(|()| Elements::default()),
-        b"OSMData" => read_block(bytes).map_err(|_| DAMAGED.into()),
+        b"OSMData" => read_block(bytes, height_property).map_err(|_| DAMAGED.into()),
         _ => Err(DAMAGED.into()),
     }
 }
@@ -100,7 +103,7 @@ struct Block<'a> {
     elements: Elements,
 }
 
-fn read_block(bytes: &[u8]) -> Result<Elements, Malformed> {
+fn read_block(bytes: &[u8], height_property: Option<&str>) -> Result<Elements, Malformed> {
     let ([_, string_table, ..], [.., granularity, _, lat_offset, lon_offset]) = table::<21>(bytes)?;
     let mut block = Block {
         strings: Vec::new(),
@@ -112,7 +115,7 @@ fn read_block(bytes: &[u8]) -> Result<Elements, Malformed> {
     fields(string_table, |_, value| {
         let Value::Bytes(bytes) = value else { return Err(Malformed) };
         let text = str::from_utf8(bytes).unwrap_or_default();
-        block.strings.push((text, Key::parse(text)));
+        block.strings.push((text, Key::parse(text, height_property)));
         Ok(())
     })?;
     fields(bytes, |field, value| match (field, value) {

@@ -66,6 +66,8 @@ pub struct BuildingTags {
     pub kind: Kind,
     pub name: Option<String>,
     pub height_m: Option<f64>,
+    /// Whether it has the property that the user named as the height.
+    pub has_chosen_height: bool,
     pub levels: Option<f64>,
     pub min_height_m: Option<f64>,
     pub roof_shape: Option<RoofShape>,
@@ -99,16 +101,25 @@ impl BuildingTags {
         let mut reader = Reader { tags, faults: Vec::new() };
         let length_m = |text: &str| units::length_m(text).filter(|value| (0.0..=MAX_HEIGHT_M).contains(value));
         let height_m = |text: &str| length_m(text).filter(|&value| value > 0.0);
-        let count = |text: &str| units::number(text).filter(|value| (0.0..=MAX_LEVELS).contains(value));
+        // A range such as 2-3 is a list too.
+        let count = |text: &str| {
+            units::number(text)
+                .or_else(|| units::number(&text.replace('-', ";")))
+                .filter(|value| (0.0..=MAX_LEVELS).contains(value))
+        };
         let storeys_m = |text: &str| count(text).map(|count| count * Self::STOREY_M);
+        let above_ground_m = |text: &str| if units::number(text)? < 0.0 { Some(0.0) } else { storeys_m(text) };
         let angle_deg = |text: &str| units::number(text.trim_end_matches('°')).filter(|a| (0.0..89.0).contains(a));
         Some(Self {
             role,
             kind: kind(tags),
             name: tags.get(Key::Name).map(str::to_owned),
-            height_m: reader.read(Key::Height, height_m).or_else(|| reader.read(Key::OtherHeight, height_m)),
+            height_m: [Key::ChosenHeight, Key::Height, Key::OtherHeight]
+                .into_iter()
+                .find_map(|key| reader.read(key, height_m)),
+            has_chosen_height: tags.get(Key::ChosenHeight).is_some(),
             levels: reader.read(Key::Levels, count),
-            min_height_m: reader.read(Key::MinHeight, length_m).or_else(|| reader.read(Key::MinLevel, storeys_m)),
+            min_height_m: reader.read(Key::MinHeight, length_m).or_else(|| reader.read(Key::MinLevel, above_ground_m)),
             roof_shape: reader.read(Key::RoofShape, roof_shape),
             roof_height_m: reader.read(Key::RoofHeight, length_m).or_else(|| reader.read(Key::RoofLevels, storeys_m)),
             roof_angle_deg: reader.read(Key::RoofAngle, angle_deg),

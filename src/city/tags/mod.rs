@@ -40,18 +40,25 @@ macro_rules! keys {
     ($($key:ident = $first:literal $(| $other:literal)*,)*) => {
         /// The keys that matter here.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub enum Key { $($key),* }
+        pub enum Key {
+            /// The one that the user named as the height.
+            ChosenHeight,
+            $($key),*
+        }
 
         impl Key {
-            pub fn parse(text: &str) -> Option<Self> {
+            pub fn parse(text: &str, height_property: Option<&str>) -> Option<Self> {
                 match text {
+                    _ if height_property.is_some_and(|name| name.to_lowercase() == text.to_lowercase()) => {
+                        Some(Self::ChosenHeight)
+                    }
                     $($first $(| $other)* => Some(Self::$key),)*
                     _ => None,
                 }
             }
 
             pub fn name(self) -> &'static str {
-                match self { $(Self::$key => $first),* }
+                match self { Self::ChosenHeight => "height", $(Self::$key => $first),* }
             }
         }
     };
@@ -61,6 +68,7 @@ keys! {
     Aeroway = "aeroway",
     Amenity = "amenity",
     Area = "area",
+    Boundary = "boundary" | "barrier" | "power" | "tourism",
     Bridge = "bridge",
     Building = "building",
     Colour = "building:colour" | "building:color" | "building:facade:colour" | "colour",
@@ -111,13 +119,10 @@ keys! {
 pub struct Tags<'a>(Vec<(Key, Cow<'a, str>)>);
 
 impl<'a> Tags<'a> {
-    pub fn of(pairs: &[(&str, &'a str)]) -> Self {
-        let mut tags = Self::default();
-        pairs
-            .iter()
-            .filter_map(|&(key, value)| Some((Key::parse(key)?, value)))
-            .for_each(|(key, value)| tags.push(key, value));
-        tags
+    /// From `key=value` pairs with a comma and a space between them.
+    pub fn parse(text: &'a str) -> Self {
+        let pairs = text.split(", ").filter_map(|pair| pair.split_once('='));
+        Self(pairs.filter_map(|(key, value)| Some((Key::parse(key, None)?, value.into()))).collect())
     }
 
     /// The first value of a key is the one that counts. An empty value is none.
@@ -148,6 +153,15 @@ impl<'a> Tags<'a> {
 
     pub fn is_multipolygon(&self) -> bool {
         self.text(Key::Type) == "multipolygon"
+    }
+
+    /// Whether they make a polygon in a table of footprints something else, or say themselves what it is.
+    pub fn is_other_than_building(&self) -> bool {
+        use Key::*;
+        let any = |keys: &[Key]| keys.iter().any(|&key| self.get(key).is_some());
+        any(&[Building, Part, Natural, Waterway, Highway])
+            || (any(&[Landuse, Leisure, Amenity, Place, Railway, Aeroway, ManMade, Boundary])
+                && !any(&[ChosenHeight, Height, OtherHeight, Levels]))
     }
 
     /// `None` for what is not drawn.
