@@ -167,8 +167,8 @@ impl World {
         let city = self.city();
         let classes = [Class::Ground, Class::Road, Class::Water, Class::Tree].map(|class| (class, None));
         let buildings = city.buildings.iter().map(|building| (Class::Building, Some(building.source.as_str())));
-        let bridges =
-            self.chunks.bridges.iter().map(|bridge| (Class::Bridge, Some(city.lines[bridge.line].source.as_str())));
+        let ways = self.chunks.bridges.iter().map(|bridge| &city.lines[bridge.line]);
+        let bridges = ways.filter(|way| way.bridge).map(|way| (Class::Bridge, Some(way.source.as_str())));
         classes.into_iter().chain(buildings).chain(bridges).collect()
     }
 }

@@ -117,10 +117,14 @@ pub fn blocker(heights_m: &Field<f32>, face: &Face, top_m: f32, centre: DVec2) -
     let middle = face.origin.truncate() + along * face.size_m.x / 2.0;
     // Judged from half-way up, and over a fan, so that a gap straight ahead does not open the whole sky.
     let eye_m = face.size_m.y as f32 / 2.0;
-    let candidates = WALL_STEPS_M.map(|distance_m| {
+    let candidates = WALL_STEPS_M.iter().map(|&distance_m| {
         let ahead = |aside: f64| heights_m.nearest(middle + (outward + along * aside) * f64::from(distance_m));
         ((ahead(-0.45) + ahead(0.0) + ahead(0.45)) / 3.0, distance_m)
     });
-    let tangent = |&(height_m, distance_m): &(f32, f32)| (height_m - eye_m.min(height_m / 2.0)) / distance_m;
-    candidates.into_iter().max_by(|a, b| tangent(a).total_cmp(&tangent(b))).unwrap_or_default()
+    let mut worst = (0.0, (0.0, REACH_M as f32));
+    for (height_m, distance_m) in candidates {
+        let tangent = (height_m - eye_m.min(height_m / 2.0)) / distance_m;
+        worst = if tangent > worst.0 { (tangent, (height_m, distance_m)) } else { worst };
+    }
+    worst.1
 }

@@ -172,8 +172,11 @@ fn scattered(key: PageKey, inks: &Field<Ink>, thinning: f32) -> impl Iterator<It
         // Outside woods, trees come in clumps.
         let clump = unit(hash(x.div_euclid(3), (y + x.div_euclid(3)).div_euclid(3), 9), 0);
         let chance = density * (clump * clump * 3.0 * thinning).mix(1.0, density * density);
-        let is_open = |point: &DVec2| inks.nearest(*point).water() == 0.0 && !inks.nearest(*point).is_road();
-        let stands = unit(dice, 2) < chance && is_open(&position) && around(position).iter().all(is_open);
+        let is_open = |point: &DVec2| inks.nearest(*point).water() == 0.0 && inks.nearest(*point).road() < 0.3;
+        let stands = unit(dice, 2) < chance
+            && inks.at(position).road() == 0.0
+            && is_open(&position)
+            && around(position).iter().all(is_open);
         stands.then_some(Seedling { position, height_m: 8.5.mix(15.0, density.sqrt()), exact: false, conifer: None })
     })
 }

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::ramps;
 use crate::city::{Line, LineKind};
 use crate::world::atlas::subdivided;
 use crate::world::ground::{Ground, Surface};
@@ -15,7 +16,7 @@ use crate::world::raster::{Bounds, ease};
 const STEP_M: f64 = 10.0;
 
 /// Each layer of a long bridge runs this far above the last.
-const CLEARANCE_M: f64 = 5.8;
+pub const CLEARANCE_M: f64 = 5.8;
 
 /// A deck lies this far above the ground where it meets it.
 const LIP_M: f64 = 0.08;
@@ -23,7 +24,7 @@ const LIP_M: f64 = 0.08;
 /// Pavements and parapets reach no further than this from the way's own edge.
 pub const WIDEST_EDGE_M: f64 = 2.4;
 
-/// One bridge way.
+/// One bridge way, or the part of a way on the ground that climbs to one.
 pub struct Bridge {
     pub line: usize,
     /// The middle of the deck's top.
@@ -41,8 +42,22 @@ impl Bridge {
     }
 }
 
-fn is_bridge(line: &Line) -> bool {
+pub fn is_bridge(line: &Line) -> bool {
     line.bridge && line.kind >= LineKind::Track && line.kind != LineKind::Crossing
+}
+
+/// The steepest that it climbs.
+pub fn grade(line: &Line) -> f64 {
+    match line.kind {
+        LineKind::Rail | LineKind::Tram => 0.045,
+        LineKind::Track | LineKind::Path | LineKind::Footway => 0.12,
+        _ => 0.07,
+    }
+}
+
+/// The points at which a way's height is worked out.
+pub fn steps(line: &Line) -> Vec<DVec2> {
+    subdivided(line.points.iter().copied(), STEP_M)
 }
 
 #[derive(Default)]
@@ -61,18 +76,18 @@ struct Anchor {
     distance_m: f64,
 }
 
-/// In source order.
+/// The bridge ways in source order, and then the ramps.
 pub fn lay(ground: &Ground) -> Vec<Bridge> {
     let lines = &ground.land.atlas.city.lines;
     let ways = (0..lines.len()).filter(|&line| is_bridge(&lines[line]));
-    let ways = ways.map(|line| (line, subdivided(lines[line].points.iter().copied(), STEP_M)));
-    let ways: Vec<_> = ways.filter(|(_, points)| points.len() > 1).collect();
+    let ways = ways.map(|line| (line, steps(&lines[line]))).filter(|(_, points)| points.len() > 1);
+    let ways: Vec<_> = ways.chain(ramps::find(&ground.land.atlas)).collect();
     let ground_by_way: Vec<_> = ways.par_iter().map(|(_, points)| ground.at_points(points, Surface::QuayTop)).collect();
 
     let (nodes, numbers) = network(ways.iter().map(|(line, points)| (&lines[*line], points.as_slice())));
     let mut ground_m = vec![0.0; nodes.len()];
     numbers.iter().flatten().zip(ground_by_way.iter().flatten()).for_each(|(&node, &at_m)| ground_m[node] = at_m);
-    let deck_m = profile(&nodes, &ground_m, &nearest_ends(&nodes, |node| lands(ground, node)));
+    let deck_m = profile(&nodes, &ground_m, &nearest_ends(&nodes));
 
     let bridge = |((line, points), numbers): (&(usize, Vec<DVec2>), &Vec<usize>)| Bridge {
         line: *line,
@@ -94,13 +109,12 @@ fn network<'a>(ways: impl Iterator<Item = (&'a Line, &'a [DVec2])>) -> (Vec<Node
             })
         };
         let way: Vec<usize> = points.iter().map(&mut number).collect();
-        let grade = if matches!(line.kind, LineKind::Rail | LineKind::Tram) { 0.045 } else { 0.07 };
         for &[a, b] in way.array_windows() {
             for (node, neighbour) in [(a, b), (b, a)] {
                 let node = &mut nodes[node];
                 node.neighbours.push(neighbour);
                 node.clearance_m = node.clearance_m.max(CLEARANCE_M * f64::from(line.layer.clamp(1, 3)));
-                node.grade = node.grade.max(grade);
+                node.grade = node.grade.max(grade(line));
             }
         }
         numbers.push(way);
@@ -108,27 +122,11 @@ fn network<'a>(ways: impl Iterator<Item = (&'a Line, &'a [DVec2])>) -> (Vec<Node
     (nodes, numbers)
 }
 
-/// Whether the network comes down to the ground here: at a loose end, or where a road on the ground joins it.
-fn lands(ground: &Ground, node: &Node) -> bool {
-    let atlas = &ground.land.atlas;
-    let joins = |line: &Line| {
-        !line.bridge
-            && line.kind >= LineKind::Service
-            && line.kind != LineKind::Crossing
-            && line.points.contains(&node.position)
-    };
-    match node.neighbours.len() {
-        1 => true,
-        2 => false,
-        _ => atlas.lines.touching(Bounds::at(node.position)).into_iter().any(|line| joins(&atlas.city.lines[line])),
-    }
-}
-
-/// Up to two different ends for each node, nearest first, by Dijkstra's method.
-fn nearest_ends(nodes: &[Node], is_end: impl Fn(&Node) -> bool) -> Vec<Vec<Anchor>> {
+/// Up to two different loose ends for each node, nearest first, by Dijkstra's method.
+fn nearest_ends(nodes: &[Node]) -> Vec<Vec<Anchor>> {
     let mut anchors: Vec<Vec<Anchor>> = vec![Vec::new(); nodes.len()];
     // Distances are never negative, so their bits sort as they do.
-    let ends = (0..nodes.len()).filter(|&node| is_end(&nodes[node]));
+    let ends = (0..nodes.len()).filter(|&node| nodes[node].neighbours.len() == 1);
     let mut queue: BinaryHeap<_> = ends.map(|node| Reverse((0, node, node))).collect();
     while let Some(Reverse((bits, node, end))) = queue.pop() {
         if anchors[node].len() < 2 && anchors[node].iter().all(|anchor| anchor.node != end) {
@@ -149,14 +147,14 @@ fn profile(nodes: &[Node], ground_m: &[f64], anchors: &[Vec<Anchor>]) -> Vec<f64
                 let share = near.distance_m / (near.distance_m + far.distance_m);
                 (
                     ground_m[near.node] + (ground_m[far.node] - ground_m[near.node]) * share,
-                    near.distance_m * (1.0 - share),
+                    near.distance_m * (1.0 - 0.8 * share * share),
                 )
             }
             [near] => (ground_m[near.node], near.distance_m),
             _ => (ground_m[index], f64::MAX),
         };
         let wanted_m = (ground_m[index] + node.clearance_m - chord_m).max(0.0);
-        chord_m + wanted_m.min(inward_m * node.grade * f64::from(ease(0.0, 12.0, inward_m as f32)))
+        chord_m + wanted_m.min(inward_m * node.grade * f64::from(ease(0.0, 30.0, inward_m as f32)))
     };
     let mut deck_m: Vec<f64> = nodes.iter().enumerate().map(height_m).collect();
     for _ in 0..4 {

@@ -90,7 +90,13 @@ pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, toleran
     let carries_traffic = line.kind >= LineKind::Service;
     let thickness_m = if carries_traffic { 1.0 } else { 0.45 };
 
-    deck.add_beam(all.clone(), [-half_m, half_m], [-thickness_m, 0.0], [PAVING, CONCRETE], 1);
+    // A ramp is filled down to the ground.
+    let depth_m =
+        |index: usize| if line.bridge { thickness_m } else { bridge.points[index].z - bridge.ground_m[index] + 3.0 };
+    let slab = all
+        .clone()
+        .map(|index| beam(bridge.points[index], deck.lefts[index], [-half_m, half_m], [-depth_m(index), 0.0]));
+    deck.add_loft(&slab.collect::<Vec<_>>(), [if line.kind == LineKind::Rail { BALLAST } else { PAVING }, CONCRETE], 1);
     if carries_traffic {
         let surface = if line.kind == LineKind::Rail { BALLAST } else { ASPHALT };
         deck.add_beam(all.clone(), [-line.width_m / 2.0, line.width_m / 2.0], [-0.1, SURFACE_M], [surface; 2], 2);
@@ -105,7 +111,8 @@ pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, toleran
         let is_edge = |index: usize| {
             let outside = plan[index].midpoint(plan[index + 1]) + deck.lefts[index] * side * (half_m + 0.3);
             !others.iter().any(|other| {
-                other.bridge && other.layer == line.layer && is_within(other, outside, half_deck_m(other) + 0.4)
+                (if line.bridge { other.bridge && other.layer == line.layer } else { other.kind == line.kind })
+                    && is_within(other, outside, half_deck_m(other) + 0.4)
             })
         };
         let edges: Vec<(usize, bool)> = (0..plan.len() - 1).map(|index| (index, is_edge(index))).collect();
@@ -116,7 +123,7 @@ pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, toleran
         }
     }
     let mut unsupported_m = SPAN_M / 3.0;
-    for index in 1..plan.len() - 1 {
+    for index in (1..plan.len() - 1).filter(|_| line.bridge) {
         unsupported_m += plan[index].distance(plan[index - 1]);
         let gap_m = bridge.points[index].z - bridge.ground_m[index];
         let blocks = |other: &&Line| {

@@ -3,6 +3,7 @@
 mod bridges;
 mod decks;
 mod loft;
+mod ramps;
 mod seating;
 mod waterfront;
 
@@ -172,7 +173,9 @@ impl World {
                 }
                 Member::Bridge(bridge) => {
                     let id = Self::FIRST_BUILDING_ID + (atlas.city.buildings.len() + bridge) as u32;
-                    decks::add(&mut chunk, ground, &self.chunks.bridges[bridge], id, tolerance_m);
+                    let bridge = &self.chunks.bridges[bridge];
+                    let id = if atlas.city.lines[bridge.line].bridge { id } else { Self::ROAD_ID };
+                    decks::add(&mut chunk, ground, bridge, id, tolerance_m);
                 }
                 Member::Quay(quay) => waterfront::add_quay(&mut chunk, ground, &ground.waters.quays[quay], tolerance_m),
                 Member::Pier(pier) => waterfront::add_pier(&mut chunk, ground, pier, tolerance_m),

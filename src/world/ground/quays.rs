@@ -19,6 +19,9 @@ const LONGEST_M: f64 = 24.0;
 /// Shores whose neighbourhood has this share under roofs are walled.
 const BUILT_UP: f32 = 0.045;
 
+/// By the sea, a district with this share will do: moles reach far from any building.
+const HARBOUR: f32 = 0.012;
+
 /// Smaller lakes are ponds in parks.
 const SMALLEST_BASIN_M: f64 = 120.0;
 
@@ -61,17 +64,19 @@ fn along(land: &Land, waters: &Waters, shore: &Contour, body: Option<usize>) -> 
         let next = points.get(index + 2).copied().unwrap_or(if closed { points[1] } else { ends[1] });
         Quay { ends, next, body }
     };
-    points.array_windows().enumerate().map(quay).filter(|quay| is_walled(land, waters, quay.ends)).collect()
+    points.array_windows().enumerate().map(quay).filter(|quay| is_walled(land, waters, quay)).collect()
 }
 
-fn is_walled(land: &Land, waters: &Waters, [from, to]: [DVec2; 2]) -> bool {
+fn is_walled(land: &Land, waters: &Waters, quay: &Quay) -> bool {
+    let [from, to] = quay.ends;
     let (middle, inland) = (from.midpoint(to), (to - from).perp().normalize_or_zero());
     let wild = |area: usize| {
         use AreaKind::*;
         matches!(land.atlas.city.areas[area].kind, Sand | Rock | Forest | Scrub | Wetland | Meadow | Farmland)
             && land.atlas.region(area).contains(middle + inland * 3.0)
     };
-    land.survey_at(middle + inland * 40.0).built > BUILT_UP
+    let survey = land.survey_at(middle + inland * 40.0);
+    (survey.built > BUILT_UP || (quay.body.is_none() && survey.district_built > HARBOUR))
         && !waters.contains(land, middle + inland * 0.3)
         && !land.atlas.areas.touching(Bounds::at(middle + inland * 3.0)).into_iter().any(wild)
 }

@@ -52,7 +52,7 @@ pub struct Waters {
     pub bodies: Vec<Body>,
     pub index: Index,
     pub quays: Vec<Quay>,
-    pub(super) quay_index: Index,
+    pub quay_index: Index,
     flows: Mosaic<[f32; 2]>,
 }
 
@@ -163,13 +163,17 @@ impl Waters {
             .is_some_and(|field| field.at(point) > 0.5)
     }
 
-    /// From 1 at a shore to 0 at `reach_m` from it.
-    pub fn shallows(&self, land: &Land, grid: Grid, reach_m: f64) -> Field<f32> {
-        let bodies = self.index.touching(grid.bounds().padded(reach_m)).into_iter().map(|body| &self.bodies[body]);
-        // Rivers are cut into pieces whose ends are no shores.
+    /// From 1 at the shore of a lake or the sea to 0 at `reach_m` from it. `None` where there is no such shore.
+    pub fn shallows(&self, land: &Land, grid: Grid, reach_m: f64) -> Option<Field<f32>> {
+        let near = grid.bounds().padded(reach_m);
+        let bodies = self.index.touching(near).into_iter().map(|body| &self.bodies[body]);
+        // Rivers are cut into pieces whose ends are no shores, and ponds are shallow all over.
         let lakes =
-            bodies.filter(|body| body.kind == AreaKind::Lake).flat_map(|body| &land.atlas.region(body.area).rings);
-        distances(grid, lakes.chain(&self.coast.lines), reach_m).map(|distance_m| ramp(reach_m as f32, 0.0, distance_m))
+            bodies.filter(|body| body.kind == AreaKind::Lake && body.bounds.size().min_element() > 2.0 * reach_m);
+        let shores = lakes.flat_map(|body| &land.atlas.region(body.area).rings).chain(&self.coast.lines);
+        let mut edges = shores.flat_map(|shore| shore.edges_near(near)).peekable();
+        edges.peek()?;
+        Some(edge_distances(grid, edges, reach_m).map(|distance_m| ramp(reach_m as f32, 0.0, distance_m)))
     }
 }
 

@@ -3,13 +3,16 @@
 use glam::DVec2;
 
 use super::canvas::Canvas;
-use super::{Detail, Ink, conifer_share, palette};
+use super::{Detail, Ink, natural, palette, patchwork};
 use crate::city::{AreaKind, LineKind, Polygon};
 use crate::world::ground::Land;
-use crate::world::raster::{Bounds, Cap, Grid, Mix, hash, ramp};
+use crate::world::raster::{Cap, Grid, Mix, floor, hash, ramp};
 
 /// Over these cell sizes, crowns are painted in as the trees themselves become too small to draw.
 const FAR_TREES_CELL_M: [f32; 2] = [1.0, 5.0];
+
+/// Larger farmland has been mapped as a whole, and is cut into fields.
+const LARGEST_FIELD_M: f64 = 600.0;
 
 pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
     let (atlas, grid) = (&land.atlas, canvas.grid());
@@ -20,15 +23,24 @@ pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
     let order =
         |(kind, size_m, _): &(AreaKind, DVec2, usize)| (*kind > AreaKind::Industrial, -(size_m.x * size_m.y) as i64);
     areas.sort_by_key(order);
-    for (kind, _, area) in areas {
+    let (mut woods, mut farms) = (None, None);
+    for (kind, size_m, area) in areas {
         canvas.mask.region(atlas.region(area));
         if canvas.mask.is_empty() {
             continue;
         }
-        let (ink, opacity) = material(land, kind, area);
-        canvas.wash(crowned(ink, farness(grid)), opacity);
-        if detail == Detail::Picture {
-            decorate(canvas, land, kind, area);
+        match kind {
+            AreaKind::Forest => canvas.fill_from(woods.get_or_insert_with(|| natural::woods(land, grid))),
+            AreaKind::Farmland if size_m.max_element() > LARGEST_FIELD_M => {
+                canvas.fill_from(farms.get_or_insert_with(|| patchwork::farms(grid)))
+            }
+            _ => {
+                let (ink, opacity) = material(land, kind, area);
+                canvas.wash(crowned(ink, farness(grid)), opacity);
+                if detail == Detail::Picture {
+                    decorate(canvas, land, kind, area);
+                }
+            }
         }
     }
 }
@@ -38,8 +50,8 @@ fn material(land: &Land, kind: AreaKind, area: usize) -> (Ink, f32) {
     let pick = |inks: &[Ink]| inks[hash(area as i64, 0, 4) as usize % inks.len()];
     let ink = match kind {
         AreaKind::Residential => {
-            let built = land.survey_at(bounds.centre()).built;
-            return (palette::GARDENS.mix(palette::YARDS, ramp(0.18, 0.36, built)), 0.6);
+            // In a dense district the buildings themselves have said where yards and gardens are.
+            return (palette::GARDENS, 0.85 * ramp(0.2, 0.08, land.survey_at(bounds.centre()).built));
         }
         AreaKind::Commercial => return (palette::YARDS, 0.85),
         AreaKind::Industrial => return (palette::WORKS, 0.9),
@@ -51,10 +63,7 @@ fn material(land: &Land, kind: AreaKind, area: usize) -> (Ink, f32) {
         AreaKind::Park => palette::PARK,
         AreaKind::Cemetery => palette::CEMETERY,
         AreaKind::Grass => palette::LAWN,
-        AreaKind::Forest => {
-            let altitude_m = land.relief(Grid::covering(Bounds::at(bounds.centre()), 8)).get(0, 0).height_m;
-            palette::BROADLEAF.mix(palette::CONIFER, conifer_share(land, bounds.centre(), altitude_m))
-        }
+        AreaKind::Forest => palette::BROADLEAF,
         AreaKind::Sand => palette::SAND,
         AreaKind::Rock => return (palette::ROCK.mix(palette::SCREE, 0.4), 0.85),
         AreaKind::Glacier => palette::ICE,
@@ -93,7 +102,7 @@ fn decorate(canvas: &mut Canvas, land: &Land, kind: AreaKind, area: usize) {
 /// The coverage of lines `width_m` wide every `period_m`.
 fn stripe(at_m: f64, period_m: f64, width_m: f64, cell_m: f64) -> f32 {
     let periods = at_m / period_m;
-    let off_m = (periods - crate::world::raster::floor(periods) as f64 - 0.5).abs() * period_m;
+    let off_m = (periods - floor(periods) as f64 - 0.5).abs() * period_m;
     (((width_m + cell_m) / 2.0 - off_m).clamp(0.0, width_m.min(cell_m)) / cell_m) as f32
 }
 

@@ -68,8 +68,12 @@ impl Ink {
         ((self.0 >> 40) as i32 & 255) as f32 / 255.0
     }
 
+    pub fn road(self) -> f32 {
+        f32::from(self.bytes()[6]) / 255.0
+    }
+
     pub fn is_road(self) -> bool {
-        self.bytes()[6] > 127
+        self.road() > 0.5
     }
 
     pub fn is_carriageway(self) -> bool {
@@ -150,6 +154,15 @@ impl Canvas {
         self.mask.sweep(|nodes: Range<usize>, coverage| match coverage * opacity / OPAQUE {
             OPAQUE => inks[nodes].fill(ink),
             coverage => inks[nodes].iter_mut().for_each(|under| *under = under.under(ink, coverage)),
+        });
+    }
+
+    /// Paints the mask's shapes with the inks of a field on the same grid.
+    pub fn fill_from(&mut self, source: &Field<Ink>) {
+        let inks = &mut self.inks.values;
+        self.mask.sweep(|nodes, coverage| match coverage {
+            OPAQUE => inks[nodes.clone()].copy_from_slice(&source.values[nodes]),
+            _ => nodes.for_each(|node| inks[node] = inks[node].under(source.values[node], coverage)),
         });
     }
 

@@ -4,7 +4,7 @@ use super::Painter;
 use crate::city::{Line, LineKind};
 use crate::world::atlas::stations;
 use crate::world::ground::Land;
-use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, OPAQUE, hash, unit};
+use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, OPAQUE, hash, ramp, rounded, unit};
 
 const SPACING_M: f64 = 30.0;
 
@@ -15,7 +15,7 @@ const REACH_M: f64 = 21.0;
 const BAND_CELL_M: f64 = 8.0;
 
 /// Pools are smooth, so finer cells would add nothing.
-const FINEST_SHIFT: i32 = 0;
+const FINEST_SHIFT: i32 = 1;
 
 /// Linear light: sodium orange on main roads, a warm white elsewhere.
 const COLORS: [[f32; 3]; 2] = [[1.0, 0.6, 0.25], [1.0, 0.76, 0.48]];
@@ -75,17 +75,25 @@ pub fn lamplight(painter: &Painter, land: &Land, grid: Grid) -> Option<Field<[u8
             });
         });
     }
-    light.values.iter().any(|&light| light != [0.0; 2]).then(|| light.map(encode))
+    let mut texels = light.values.iter().any(|&light| light != [0.0; 2]).then(|| Field::filled(grid, [0; 4]))?;
+    texels.update(
+        &light,
+        #[inline(always)]
+        |_, light| encode(light),
+    );
+    Some(texels)
 }
 
+#[inline(always)]
 fn encode(light: [f32; 2]) -> [u8; 4] {
     // Where pools overlap, dimming every channel alike keeps the colour.
-    let scale = 1.0 / (light[0] + light[1]).max(1.0);
-    let channel = |index: usize| {
-        let linear = (light[0] * COLORS[0][index] + light[1] * COLORS[1][index]) * scale;
+    let scale = 1.0 / if light[0] + light[1] > 1.0 { light[0] + light[1] } else { 1.0 };
+    let mut texel = 0xff00_0000;
+    for (channel, (sodium, white)) in COLORS[0].iter().zip(COLORS[1]).enumerate() {
         // Within two levels of the sRGB curve, from square roots alone.
-        let (half, quarter) = (linear.sqrt(), linear.sqrt().sqrt());
-        ((0.585_122 * half + 0.783_14 * quarter - 0.368_262 * quarter.sqrt()) * 255.0 + 0.5) as u8
-    };
-    [channel(0), channel(1), channel(2), 255]
+        let half = ((light[0] * sodium + light[1] * white) * scale).sqrt();
+        let encoded = 0.585_122 * half + 0.783_14 * half.sqrt() - 0.368_262 * half.sqrt().sqrt();
+        texel |= (rounded(ramp(0.0, 1.0, encoded) * 255.0) as u32) << (8 * channel);
+    }
+    texel.to_le_bytes()
 }

@@ -16,7 +16,7 @@ const ZEBRA_LENGTH_M: f64 = 3.4;
 const ZEBRA_PERIOD_M: f64 = 1.1;
 
 /// On coarser cells, markings change a road's colour by too little to see.
-const COARSEST_CELL_M: f64 = 2.0;
+const COARSEST_CELL_M: f64 = 1.0;
 
 /// A marked length of road between junctions and crossings; or the part of a crossing that is on a road.
 #[derive(Debug, Clone)]
@@ -33,7 +33,7 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, near: &[usize]
     }
     let marked = near.iter().map(|&index| (index, &land.atlas.city.lines[index]));
     let marked = marked.filter(|(_, line)| line.kind == LineKind::Crossing || (is_road(line.kind) && line.lanes > 0));
-    if grid.cell_m() <= 1.0 {
+    if grid.cell_m() <= 0.5 {
         marked.clone().filter(|(_, line)| is_road(line.kind)).for_each(|(_, line)| add_wear(canvas, line));
         canvas.wash(palette::TYRE_MARKS, 0.3);
     }

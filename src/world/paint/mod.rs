@@ -7,6 +7,7 @@ mod markings;
 mod natural;
 mod overlay;
 mod palette;
+mod patchwork;
 mod roads;
 mod water;
 
@@ -53,6 +54,7 @@ impl Painter {
 
     pub fn inks(&self, ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
         let mut canvas = Canvas::new(natural::cover(ground, grid));
+        water::paint_wharves(&mut canvas, ground);
         areas::paint(&mut canvas, &ground.land, detail);
         if detail >= Detail::Classes {
             roads::paint(&mut canvas, self, &ground.land, detail);

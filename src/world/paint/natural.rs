@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::areas::{crowned, farness};
 use super::canvas::{Pigment, enlarged};
-use super::{Ink, palette};
+use super::{Ink, palette, patchwork};
 use crate::world::ground::{Ground, Land, Survey};
 use crate::world::raster::{Field, Grid, Mix, Octaves, ramp, smooth, vectorized};
 
@@ -70,6 +70,7 @@ struct Site {
     hollow: f32,
     patch: f32,
     soil: f32,
+    crop: f32,
 }
 
 pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
@@ -104,13 +105,30 @@ pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
         built.update(
             &soil,
             #[inline(always)]
-            |built, soil| ramp(0.16, 0.24, built * (1.0 + soil * 0.3)),
+            |built, soil| ramp(0.17, 0.25, built * (1.0 + soil * 0.6) + ramp(0.35, 0.5, built)),
         );
         inks.update(
             &built,
             #[inline(always)]
             |ink, paved| ink.mix(yards, paved),
         );
+    }
+    enlarged(inks, grid)
+}
+
+/// A closed wood everywhere, of the trees that the altitude favours.
+pub fn woods(land: &Land, grid: Grid) -> Field<Ink> {
+    let coarse = grid.coarsened_to((grid.shift + 2).max(5));
+    let altitudes_m = land.relief(coarse.coarsened_to(8)).map(|sample| sample.height_m).resampled(coarse);
+    let soil = SOIL.on(coarse);
+    let mut inks = Field::filled(coarse, palette::BROADLEAF);
+    for row in 0..coarse.height {
+        let climate = Climate::at(land, coarse.position(0, row).y);
+        for (ink, (altitude_m, soil)) in
+            inks.row_mut(row).iter_mut().zip(altitudes_m.row(row).iter().zip(soil.row(row)))
+        {
+            *ink = ink.mix(palette::CONIFER, climate.conifer_share(altitude_m + soil * 260.0));
+        }
     }
     enlarged(inks, grid)
 }
@@ -127,24 +145,35 @@ fn wild(land: &Land, grid: Grid, detail_shift: i32, soil: &Field<f32>) -> Field<
         let hollows = wide.blurred(1).zip(&heights_m, |around_m, here_m| (around_m - here_m) * scale);
         [heights_m, wide.gradient(0), wide.gradient(1), hollows]
     });
-    let patches = PATCHES.on(grid);
+    let (patches, crops) = (PATCHES.on(grid), patchwork::tones(grid));
     // A coarse cell holds both sides of an edge, and its slope understates the slopes within it.
     let blur = (0.03 + grid.cell_m() as f32 / 700.0).min(0.6);
     let steepening = 1.0 + (grid.cell_m() as f32 / 900.0).min(1.5);
     let mut inks = Field::filled(grid, Ink::default());
     for row in 0..grid.height {
         let (climate, inks) = (Climate::at(land, grid.position(0, row).y), inks.row_mut(row));
-        let [altitudes_m, east, north, hollows, patches, soil] =
-            [&altitudes_m, &east, &north, &hollows, &patches, soil].map(|field| field.row(row));
+        let [altitudes_m, east, north, hollows, patches, soil, crops] =
+            [&altitudes_m, &east, &north, &hollows, &patches, soil, &crops].map(|field| field.row(row));
         vectorized(
             #[inline(always)]
             || {
-                let rows =
-                    altitudes_m.iter().zip(east.iter().zip(north)).zip(hollows.iter().zip(patches.iter().zip(soil)));
-                for (ink, ((&altitude_m, (&east, &north)), (&hollow, (&patch, &soil)))) in inks.iter_mut().zip(rows) {
+                let rows = altitudes_m
+                    .iter()
+                    .zip(east.iter().zip(north))
+                    .zip(hollows.iter().zip(patches.iter().zip(soil.iter().zip(crops))));
+                for (ink, ((&altitude_m, (&east, &north)), (&hollow, (&patch, (&soil, &crop))))) in
+                    inks.iter_mut().zip(rows)
+                {
                     let (slope, shade) = ((east * east + north * north).sqrt() * steepening, north * -climate.poleward);
-                    let site =
-                        Site { altitude_m, slope, shade, hollow: ramp(-1.0, 1.0, hollow) * 2.0 - 1.0, patch, soil };
+                    let site = Site {
+                        altitude_m,
+                        slope,
+                        shade,
+                        hollow: ramp(-1.0, 1.0, hollow) * 2.0 - 1.0,
+                        patch,
+                        soil,
+                        crop,
+                    };
                     *ink = Ink::from_pigment(site.pigment(climate, blur));
                 }
             },
@@ -157,9 +186,10 @@ impl Site {
     #[inline(always)]
     fn pigment(&self, climate: Climate, blur: f32) -> Pigment {
         use palette::*;
-        let Self { altitude_m, slope, shade, hollow, patch, soil } = *self;
+        let Self { altitude_m, slope, shade, hollow, patch, soil, crop } = *self;
         let above_m = altitude_m - climate.treeline_m;
-        let dryness = soil * 0.45 - shade * 0.7 - hollow * 0.35 + climate.aridity;
+        let farmed = ramp(0.12, 0.04, slope) * ramp(-600.0, -900.0, above_m);
+        let dryness = soil * 0.45 + (crop * 0.8 - soil * 0.25) * farmed - shade * 0.7 - hollow * 0.35 + climate.aridity;
         let grass = const { MEADOW.pigment() }.mix(const { DRY_GRASS.pigment() }, ramp(-0.4, 1.1, dryness));
         let grass = grass.mix(const { STEPPE.pigment() }, ramp(0.9, 1.7, dryness));
         let open = grass.mix(const { ALPINE_GRASS.pigment() }, ramp(-500.0, 100.0, above_m + soil * 150.0) * 0.7);

@@ -13,26 +13,27 @@ pub const SCREE: Ink = Ink::new([148, 141, 128], 100);
 pub const ROCK: Ink = Ink::new([119, 112, 104], 170);
 pub const SNOW: Ink = Ink::new([232, 236, 241], 22);
 pub const ICE: Ink = Ink::new([214, 226, 235], 40);
-pub const SAND: Ink = Ink::new([200, 184, 150], 40);
+pub const SAND: Ink = Ink::new([186, 170, 138], 40);
 pub const WETLAND: Ink = Ink::new([90, 104, 68], 130).wooded(8);
 
 pub const GARDENS: Ink = Ink::new([99, 114, 72], 125).wooded(52);
-pub const YARDS: Ink = Ink::new([133, 130, 120], 62).wooded(9);
+pub const YARDS: Ink = Ink::new([134, 130, 122], 48).wooded(12);
+pub const WHARF: Ink = Ink::new([146, 142, 133], 45);
 pub const WORKS: Ink = Ink::new([136, 133, 126], 70);
 pub const LAWN: Ink = Ink::new([96, 122, 60], 60);
 pub const PARK: Ink = Ink::new([93, 119, 59], 70).wooded(72);
 pub const CEMETERY: Ink = Ink::new([88, 110, 62], 100).wooded(120);
 pub const ORCHARD: Ink = Ink::new([108, 120, 68], 70);
 pub const FIELDS: [Ink; 6] = [
-    Ink::new([166, 150, 98], 45),
+    Ink::new([156, 144, 98], 45),
     Ink::new([110, 128, 66], 45),
-    Ink::new([130, 110, 82], 50),
+    Ink::new([128, 114, 86], 50),
     Ink::new([140, 140, 80], 45),
     Ink::new([92, 118, 60], 40),
     Ink::new([152, 136, 100], 50),
 ];
 pub const FURROW: Ink = Ink::new([98, 88, 62], 45);
-pub const PITCH: Ink = Ink::new([82, 124, 66], 25);
+pub const PITCH: Ink = Ink::new([84, 118, 64], 25);
 pub const COURTS: [Ink; 3] =
     [Ink::new([160, 100, 76], 25), Ink::new([88, 120, 100], 20), Ink::new([112, 116, 120], 25)];
 pub const CROWN: Ink = Ink::new([62, 85, 44], 85);
@@ -54,8 +55,8 @@ pub const MARKING: Ink = Ink::new([216, 215, 208], 60).carriageway();
 pub const CHALK: Ink = Ink::new([222, 226, 216], 20);
 
 pub const SEA: Ink = Ink::new([15, 45, 62], 0).wet();
-pub const SHALLOWS: Ink = Ink::new([32, 84, 88], 30).wet();
-pub const LAKE: Ink = Ink::new([22, 49, 54], 0).wet();
-pub const RIVER: Ink = Ink::new([34, 55, 54], 10).wet();
+pub const SHALLOWS: Ink = Ink::new([25, 69, 78], 20).wet();
+pub const LAKE: Ink = Ink::new([21, 46, 53], 0).wet();
+pub const RIVER: Ink = Ink::new([31, 53, 55], 10).wet();
 pub const STREAM: Ink = Ink::new([48, 70, 68], 30).wet();
-pub const POOL: Ink = Ink::new([64, 156, 180], 0).wet();
+pub const POOL: Ink = Ink::new([66, 146, 166], 0).wet();

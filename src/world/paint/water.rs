@@ -4,19 +4,22 @@ use super::canvas::Canvas;
 use super::{Detail, palette};
 use crate::city::AreaKind;
 use crate::world::ground::{Ground, Land};
-use crate::world::raster::{Cap, Field, Grid, Mix, Octaves, ramp, smooth};
+use crate::world::raster::{Cap, Grid, Mix, Octaves, ramp, smooth};
 
 /// Water deepens over this distance from a mapped shore.
 const SHALLOWS_M: f64 = 36.0;
 
-/// Frays the DEM's shores, which would otherwise show its samples.
-const FRAYING: Octaves = Octaves { seed: 5, finest_shift: 2, amplitudes: &[0.015, 0.03, 0.05, 0.07] };
+/// Metres by which to fray the DEM's shores, which would otherwise show its samples.
+const FRAYING: Octaves = Octaves { seed: 5, finest_shift: 2, amplitudes: &[3.0, 6.0, 11.0, 18.0, 20.0] };
+
+/// A coastline gives way to the DEM over about this distance.
+const JOIN_M: f32 = 250.0;
 
 /// Whether the grid holds deep sea and nothing else.
 pub fn is_open_sea(Ground { land, waters }: &Ground, grid: Grid) -> bool {
     let near = grid.bounds().padded(SHALLOWS_M + 2.0 * grid.cell_m());
-    if land.atlas.areas.any(near) || land.atlas.lines.any(near) || waters.index.any(near) || waters.coast.crosses(near)
-    {
+    let indices = [&land.atlas.areas, &land.atlas.piers, &land.atlas.lines, &waters.index];
+    if indices.iter().any(|index| index.any(near)) || waters.coast.crosses(near) {
         return false;
     }
     let authority = waters.coast.authority(land, grid);
@@ -31,9 +34,6 @@ pub fn is_open_sea(Ground { land, waters }: &Ground, grid: Grid) -> bool {
 pub fn paint(canvas: &mut Canvas, ground: &Ground, detail: Detail) {
     let (Ground { land, waters }, grid) = (ground, canvas.grid());
     paint_sea(canvas, ground);
-    if !waters.any(grid.bounds()) {
-        return;
-    }
     let bodies = waters.index.touching(grid.bounds());
     let mut fill = |kind, ink| {
         let of_kind = bodies.iter().map(|&body| &waters.bodies[body]).filter(|body| body.kind == kind);
@@ -43,24 +43,25 @@ pub fn paint(canvas: &mut Canvas, ground: &Ground, detail: Detail) {
     fill(AreaKind::Lake, palette::LAKE);
     fill(AreaKind::River, palette::RIVER);
     fill(AreaKind::Pool, palette::POOL);
-    if detail == Detail::Picture {
+    if detail == Detail::Picture && grid.cell_m() < SHALLOWS_M / 2.0 {
         let shallows = waters.shallows(land, grid.coarsened_to((grid.shift + 1).max(2)), SHALLOWS_M);
-        if shallows.values.iter().any(|&share| share > 0.0) {
-            let shares = shallows.map(|share| share * share * 0.6).resampled(grid).values;
-            let open = canvas
-                .inks
-                .values
-                .iter_mut()
-                .zip(shares)
-                .filter(|(ink, _)| [palette::SEA, palette::LAKE].contains(ink));
-            open.for_each(|(ink, share)| *ink = ink.mix(palette::SHALLOWS, share));
+        if let Some(shallows) = shallows {
+            canvas.inks.update(
+                &shallows.resampled(grid),
+                #[inline(always)]
+                |ink, share| match ink {
+                    palette::SEA => ink.mix(palette::SHALLOWS, share * share),
+                    palette::LAKE => ink.mix(palette::RIVER, share),
+                    _ => ink,
+                },
+            );
         }
     }
     paint_piers(canvas, land);
 }
 
 fn sea_shift(land: &Land, grid: Grid) -> i32 {
-    land.detail_shift(grid.bounds()).map_or((grid.shift + 4).max(10), |shift| (shift - 1).max(1))
+    land.detail_shift(grid.bounds()).map_or((grid.shift + 4).max(10), |shift| shift)
 }
 
 fn paint_sea(canvas: &mut Canvas, Ground { land, waters }: &Ground) {
@@ -78,19 +79,63 @@ fn paint_sea(canvas: &mut Canvas, Ground { land, waters }: &Ground) {
     {
         return;
     }
-    let [measured] = smooth(grid, shift, |grid| [land.relief(grid).map(|sample| sample.sea)]);
-    let measured = measured.zip(&FRAYING.smooth_on(grid), |sea, noise| sea + noise * 4.0 * sea * (1.0 - sea));
-    let mapped = canvas.mask.coverage();
-    let authority = authority.map_or_else(|| Field::filled(grid, 0.0), |field| field.resampled(grid));
-    // The DEM's share of sea rises from 0 to 1 over about three of its cells.
-    let sharpness = (3.0 * f64::from(1 << shift) / grid.cell_m() / 2.0) as f32;
-    for (node, ink) in canvas.inks.values.iter_mut().enumerate() {
-        let (measured, mapped, authority) = (measured.values[node], mapped.values[node], authority.values[node]);
-        let sea = measured.mix(mapped, authority);
-        let coverage = if authority >= 1.0 { mapped } else { ((sea - 0.5) * sharpness + 0.5).clamp(0.0, 1.0) };
-        let shallow = if authority >= 1.0 { 0.0 } else { ramp(0.95, 0.45, sea) };
-        *ink = ink.mix(palette::SEA.mix(palette::SHALLOWS, shallow * shallow * 0.6), coverage);
+    let [measured] = smooth(grid.padded(1), shift, |grid| [land.relief(grid).map(|sample| sample.sea)]);
+    // Metres from the DEM's shore, out to sea, from how fast its share of sea changes.
+    let mut offshore_m = measured.gradient(0);
+    offshore_m.update(
+        &measured.gradient(1),
+        #[inline(always)]
+        |east, north| (east * east + north * north).sqrt() + 1e-6,
+    );
+    offshore_m.update(
+        &measured.cropped(grid),
+        #[inline(always)]
+        |slope, sea| (sea - 0.5) / slope,
+    );
+    offshore_m.update(
+        &FRAYING.smooth_on(grid),
+        #[inline(always)]
+        |offshore_m, noise_m| offshore_m + noise_m,
+    );
+    let cell_m = grid.cell_m() as f32;
+    let Some(authority) = authority else {
+        return canvas.inks.update(
+            &offshore_m,
+            #[inline(always)]
+            |ink, offshore_m| {
+                let shallow = ramp(SHALLOWS_M as f32, 0.0, offshore_m) * ramp(SHALLOWS_M as f32, 0.0, cell_m);
+                ink.mix(palette::SEA.mix(palette::SHALLOWS, shallow * shallow), ramp(-0.5, 0.5, offshore_m / cell_m))
+            },
+        );
+    };
+    // Where the two disagree, the shore runs from one to the other along the line on which they weigh the same.
+    let (mut sea, authority) = (canvas.mask.coverage(), authority.resampled(grid));
+    for ((sea, &authority), &offshore_m) in sea.values.iter_mut().zip(&authority.values).zip(&offshore_m.values) {
+        let measured = ramp(-0.5, 0.5, offshore_m / cell_m);
+        *sea = measured.mix(*sea, ramp(-0.5, 0.5, (authority - 0.5) * (JOIN_M / cell_m).max(1.0)));
     }
+    canvas.inks.update(
+        &sea,
+        #[inline(always)]
+        |ink, sea| ink.mix(palette::SEA, sea),
+    );
+}
+
+/// Harbours are paved, though their moles have few buildings.
+pub fn paint_wharves(canvas: &mut Canvas, Ground { waters, .. }: &Ground) {
+    const WHARF_M: f64 = 26.0;
+    let quays =
+        waters.quay_index.touching(canvas.grid().bounds().padded(WHARF_M)).into_iter().map(|quay| waters.quays[quay]);
+    let mut shore = Vec::new();
+    for [from, to] in quays.filter(|quay| quay.body.is_none()).map(|quay| quay.ends) {
+        if shore.last() != Some(&from) {
+            canvas.mask.stroke(&shore, 2.0 * WHARF_M, Cap::Round);
+            shore = vec![from];
+        }
+        shore.push(to);
+    }
+    canvas.mask.stroke(&shore, 2.0 * WHARF_M, Cap::Round);
+    canvas.fill(palette::WHARF);
 }
 
 fn paint_piers(canvas: &mut Canvas, land: &Land) {

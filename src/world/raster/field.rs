@@ -92,7 +92,8 @@ impl<T: Copy> Field<T> {
     /// The value of the nearest node.
     pub fn nearest(&self, point: DVec2) -> T {
         let at = self.grid.local(point) + 0.5;
-        self.get((at.x as usize).min(self.grid.width - 1), (at.y as usize).min(self.grid.height - 1))
+        let index = |at: f64, nodes: usize| ((at as i32).max(0) as usize).min(nodes - 1);
+        self.get(index(at.x, self.grid.width), index(at.y, self.grid.height))
     }
 
     /// Calls `visit` with each node inside the box, and its position.

@@ -79,12 +79,19 @@ fn a_bridge_spans_the_river_and_meets_the_road_at_both_ends() {
 }
 
 #[test]
-fn a_long_bridge_clears_a_road_on_level_ground() {
-    for half_m in [150.0, 400.0] {
-        let over =
-            Line { bridge: true, layer: 1, ..line(LineKind::MainRoad, &[at(-half_m, 0.0), at(half_m, 0.0)], 8.0) };
+fn a_bridge_clears_a_road_on_level_ground() {
+    for (half_m, kind) in
+        [(12.0, LineKind::MainRoad), (15.0, LineKind::Rail), (150.0, LineKind::Footway), (400.0, LineKind::Motorway)]
+    {
+        let way = |from: f64, to: f64| line(kind, &[at(from, 0.0), at(to, 0.0)], 8.0);
+        let over = Line { bridge: true, layer: 1, ..way(-half_m, half_m) };
         let under = line(LineKind::Street, &[at(0.0, -90.0), at(0.0, 90.0)], 8.0);
-        let world = flat(City { lines: vec![over, under], ..City::default() });
+        let world =
+            flat(City { lines: vec![way(-900.0, -half_m), over, way(900.0, half_m), under], ..City::default() });
+        let tops_m = (-700..700).map(|x| at(f64::from(x) + 0.5, 0.3)).step_by(5).map(|point| {
+            [Class::Road, Class::Bridge].iter().flat_map(|&class| faces_over(&world, point, class)).fold(0.0, f64::max)
+        });
+        assert!(tops_m.collect::<Vec<_>>().array_windows().all(|[a, b]| (a - b).abs() < 1.0), "{kind:?} has a step");
         for point in sweep(at(-4.0, -4.0), at(4.0, 4.0), 4) {
             assert!(faces_over(&world, point, Class::Bridge)[0] > world.ground_m(point) + 4.0);
         }

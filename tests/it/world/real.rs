@@ -77,6 +77,12 @@ fn andorras_woods_have_trees_and_its_roads_have_none() {
     let world = load("N42E001.hgt", "andorra");
     let trees = world.trees(PageKey::containing(place(&world, 1.53, 42.50), 10));
     assert!(trees.len() > 5000);
-    assert!(trees.iter().all(|tree| world.class_at(tree.foot.truncate()) == Class::Ground));
+    // A mapped tree may stand on a pavement.
+    let is_mapped = |foot| world.city().trees.iter().any(|tree| tree.position == foot);
+    let astray = trees
+        .iter()
+        .map(|tree| tree.foot.truncate())
+        .filter(|&foot| world.class_at(foot) != Class::Ground && !is_mapped(foot));
+    assert_eq!(astray.collect::<Vec<_>>(), []);
     assert_all_sound(&world);
 }
