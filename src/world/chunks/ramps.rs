@@ -41,7 +41,10 @@ fn crosses_traffic(atlas: &Atlas, bridge: &Line) -> bool {
         below.filter(|line| !line.bridge && line.kind >= LineKind::Street && line.kind != LineKind::Crossing);
     let parts = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) <= 0.0;
     let meet = |over: [DVec2; 2], under: [DVec2; 2]| {
-        parts(over, under) && parts(under, over) && !over.iter().any(|end| under.contains(end))
+        (over[1] - over[0]).perp_dot(under[1] - under[0]) != 0.0
+            && parts(over, under)
+            && parts(under, over)
+            && !over.iter().any(|end| under.contains(end))
     };
     below.any(|line| {
         bridge.points.array_windows().any(|&over| line.points.array_windows().any(|&under| meet(over, under)))

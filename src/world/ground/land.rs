@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::GROUND_SHIFT;
+use super::sprawl::Sprawl;
 use super::survey::{self, Survey};
 use crate::cache::{Cache, Weigh};
 use crate::geo::{Bbox, Frame, LonLat, Patch, wrap_deg};
@@ -20,6 +21,7 @@ pub struct Land {
     pub(super) bare_earth: bool,
     patches: Cache<PageKey, Patch>,
     surveys: Mosaic<Survey>,
+    pub sprawl: Sprawl,
     reliefs: Mosaic<Sample>,
 }
 
@@ -32,7 +34,8 @@ impl Weigh for Patch {
 impl Land {
     pub fn new(frame: Frame, terrain: Terrain, atlas: Atlas, bare_earth: bool, cache_bytes: usize) -> Self {
         let (surveys, reliefs) = (Mosaic::new(cache_bytes / 4), Mosaic::new(cache_bytes / 8 * 5));
-        Self { frame, terrain, atlas, bare_earth, patches: Cache::new(cache_bytes / 8), surveys, reliefs }
+        let (patches, sprawl) = (Cache::new(cache_bytes / 16), Sprawl::new(&atlas, cache_bytes / 16));
+        Self { frame, terrain, atlas, bare_earth, patches, surveys, sprawl, reliefs }
     }
 
     /// The DEM as it is, with the detail that a lattice of `shift` can hold.

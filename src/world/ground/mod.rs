@@ -5,6 +5,7 @@ mod coast;
 mod grading;
 mod land;
 mod quays;
+mod sprawl;
 mod survey;
 mod waters;
 

@@ -25,6 +25,9 @@ const TREELINE_M: [(f64, f32); 7] =
 
 const SNOW_ABOVE_TREES_M: f32 = 640.0;
 
+/// Between these shares of a whole region under roofs, its unmapped land turns from country to suburb.
+const SPRAWL: [f32; 2] = [0.012, 0.05];
+
 /// What the latitude decides.
 #[derive(Clone, Copy)]
 struct Climate {
@@ -92,6 +95,23 @@ pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
             inks
         }
     };
+    let sprawl =
+        land.sprawl.around(coarse).filter(|built| !all_town && built.values.iter().any(|&built| built > SPRAWL[0]));
+    if let Some(mut sprawl) = sprawl.map(|built| built.resampled(coarse)) {
+        let [leafy, paved] = [palette::GARDENS, palette::YARDS].map(|ink| crowned(ink, farness(grid)));
+        sprawl.update(
+            &soil,
+            #[inline(always)]
+            |built, soil| ramp(SPRAWL[0], SPRAWL[1], built) * (1.6 + soil * 0.8),
+        );
+        inks.update(
+            &sprawl,
+            #[inline(always)]
+            |ink, sprawl| {
+                ink.mix(leafy, ramp(0.0, 0.8, sprawl) * (1.0 - ink.trees())).mix(paved, ramp(0.6, 2.4, sprawl) * 0.8)
+            },
+        );
+    }
     if let Some([settled, mut built]) = town.map(|fields| fields.map(|field| field.resampled(coarse))) {
         let [gardens, yards] = [palette::GARDENS, palette::YARDS].map(|ink| crowned(ink, farness(grid)));
         inks.update(

@@ -1,8 +1,8 @@
 //! Real cities on real terrain.
 
-use facett::city::{AreaKind, CitySpec};
+use facett::city::{AreaKind, CitySpec, LineKind};
 use facett::geo::LonLat;
-use facett::world::{Class, PageKey, World, WorldSpec};
+use facett::world::{Bounds, Class, PageKey, World, WorldSpec};
 use glam::DVec2;
 
 use super::chunks::assert_sound;
@@ -78,7 +78,12 @@ fn andorras_woods_have_trees_and_its_roads_have_none() {
     let trees = world.trees(PageKey::containing(place(&world, 1.53, 42.50), 10));
     assert!(trees.len() > 5000);
     // A mapped tree may stand on a pavement.
-    let is_mapped = |foot| world.city().trees.iter().any(|tree| tree.position == foot);
+    let rows = world.city().lines.iter().filter(|line| line.kind == LineKind::TreeRow);
+    let rows: Vec<_> = rows.map(|row| Bounds::of(&row.points).padded(0.1)).collect();
+    let is_mapped = |foot| {
+        world.city().trees.iter().any(|tree| tree.position == foot)
+            || rows.iter().any(|row| row.touches(Bounds::at(foot)))
+    };
     let astray = trees
         .iter()
         .map(|tree| tree.foot.truncate())
