@@ -20,8 +20,9 @@ const BUMP_CELLS: usize = 2;
 /// A radar sees the taller roofs best, so it reads more than their mean height.
 const ROOF_BIAS: f32 = 1.6;
 
-/// The share of the buildings' mean height by which the DEM's hollows lie above the street.
-const PLATEAU: f32 = 0.55;
+/// A district of towers may be a plateau in the DEM, 9 cells of 256 m wide.
+const DISTRICT_SHIFT: i32 = 8;
+const DISTRICT_CELLS: usize = 4;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Survey {
@@ -89,18 +90,23 @@ fn sees_roofs(land: &Land, tile: Grid) -> bool {
     land.bare_earth && coarse && land.terrain.provenance(centre) != Provenance::Procedural
 }
 
-/// A morphological opening, which removes bumps and keeps slopes, then a blur. Where towers stand close, even the
-/// radar's lowest readings are well above the street, so it sinks further, as far as the DEM's roughness shows roofs.
+/// The DEM without the bumps of single blocks. Where towers stand close, even the radar's lowest readings are far
+/// above the street, so it sinks further towards the level of the land about the whole district.
 fn street_level(land: &Land, tile: Grid, mean_height_m: &Field<f32>) -> Field<f32> {
-    let grid = tile.padded(2 * BUMP_CELLS + 4);
-    let dem = Field { grid, values: land.dem(SHIFT, &grid.positions()) }.map(|sample| sample.height_m);
-    let mean = dem.blurred(1);
-    let opened = mean.filtered(BUMP_CELLS, f32::min).filtered(BUMP_CELLS, f32::max).blurred(1).blurred(2);
-    let roughness_m = dem.cropped(mean.grid).zip(&mean, |here_m, mean_m| (here_m - mean_m).abs());
-    let roughness_m = roughness_m.blurred(3).blurred(2).blurred(2);
-    let sunk_m = mean_height_m.zip(&roughness_m, |height_m, roughness_m| (height_m * PLATEAU).min(roughness_m * 8.0));
-    // A town is not sunk below the sea.
-    opened.zip(&sunk_m, |opened_m, sunk_m| opened_m - sunk_m.min(opened_m.max(0.0) * 0.7))
+    let district_m = opened(land, tile.coarsened_to(DISTRICT_SHIFT), DISTRICT_CELLS).resampled(tile);
+    let floor_m = opened(land, tile, BUMP_CELLS).zip(&district_m, |block_m, district_m| (block_m, district_m));
+    floor_m.zip(mean_height_m, |(block_m, district_m), height_m| {
+        // Rises to the lesser of the two with no crease.
+        let (excess_m, limit_m) = ((block_m - district_m).max(0.0), height_m);
+        block_m - excess_m * limit_m / (excess_m * excess_m + limit_m * limit_m + 1e-6).sqrt()
+    })
+}
+
+/// A morphological opening, which removes bumps and keeps slopes, between two blurs.
+fn opened(land: &Land, grid: Grid, radius: usize) -> Field<f32> {
+    let grid = grid.padded(2 * radius + 4);
+    let dem = Field { grid, values: land.dem(grid.shift, &grid.positions()) }.map(|sample| sample.height_m);
+    dem.blurred(1).filtered(radius, f32::min).filtered(radius, f32::max).blurred(1).blurred(2)
 }
 
 /// Roof area and volume for each square metre, and where there is any building at all.

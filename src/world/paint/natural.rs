@@ -95,33 +95,35 @@ pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
             inks
         }
     };
-    let sprawl =
-        land.sprawl.around(coarse).filter(|built| !all_town && built.values.iter().any(|&built| built > SPRAWL[0]));
+    let town = town.map(|fields| fields.map(|field| field.resampled(coarse)));
+    let [gardens, yards] = [palette::GARDENS, palette::YARDS].map(|ink| crowned(ink, farness(grid)));
+    if let Some([settled, _]) = &town {
+        inks.update(
+            settled,
+            #[inline(always)]
+            |ink, settled| {
+                let cleared = ink.mix(palette::MEADOW.wooded(0), ramp(0.0, 0.5, settled) * ramp(0.0, 0.1, ink.trees()));
+                cleared.mix(gardens, ramp(0.5, 1.0, settled))
+            },
+        );
+    }
+    let sprawl = land.sprawl.around(coarse).filter(|built| built.values.iter().any(|&built| built > SPRAWL[0]));
     if let Some(mut sprawl) = sprawl.map(|built| built.resampled(coarse)) {
-        let [leafy, paved] = [palette::GARDENS, palette::YARDS].map(|ink| crowned(ink, farness(grid)));
         sprawl.update(
             &soil,
             #[inline(always)]
-            |built, soil| ramp(SPRAWL[0], SPRAWL[1], built) * (1.6 + soil * 0.8),
+            |built, soil| ramp(SPRAWL[0], SPRAWL[1], built) * (1.3 + soil * 1.1),
         );
         inks.update(
             &sprawl,
             #[inline(always)]
             |ink, sprawl| {
-                ink.mix(leafy, ramp(0.0, 0.8, sprawl) * (1.0 - ink.trees())).mix(paved, ramp(0.6, 2.4, sprawl) * 0.8)
+                let leafy = ink.mix(gardens, ramp(0.0, 0.7, sprawl) * (1.0 - ink.trees()));
+                leafy.mix(yards, ramp(0.7, 2.0, sprawl) * 0.75)
             },
         );
     }
-    if let Some([settled, mut built]) = town.map(|fields| fields.map(|field| field.resampled(coarse))) {
-        let [gardens, yards] = [palette::GARDENS, palette::YARDS].map(|ink| crowned(ink, farness(grid)));
-        inks.update(
-            &settled,
-            #[inline(always)]
-            |ink, settled| {
-                ink.mix(palette::MEADOW.wooded(0), ramp(0.0, 0.5, settled) * ramp(0.0, 0.1, ink.trees()))
-                    .mix(gardens, ramp(0.5, 1.0, settled))
-            },
-        );
+    if let Some([_, mut built]) = town {
         built.update(
             &soil,
             #[inline(always)]
