@@ -4,6 +4,10 @@ mod clock;
 mod sun;
 
 pub use clock::{Clock, Zone, rfc3339};
+mod atmosphere;
+pub mod daylight;
+
+pub use atmosphere::Atmosphere;
 use glam::DVec3;
 pub use sun::Sun;
 

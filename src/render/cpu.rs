@@ -1,0 +1,224 @@
+//! The CPU back end: each tile is rasterised, resolved and shaded by one thread while it is in the cache.
+
+use std::cell::RefCell;
+
+use rayon::prelude::*;
+
+use super::canvas::{Canvas, TRUTH_WORDS};
+use super::layout::{Banks, Rect, class};
+use super::plan::{Output, Plan};
+use super::raster::{Draw, TILE_WIDTH, Target, sort_key};
+use super::shade::Shader;
+use super::shade::resolve::{self, Fragment, SPOT_Y_SHIFT, Samples};
+use crate::lanes::{Host, InstructionSet, Kernel, M, MAX_LANES, U};
+
+pub const TILE_HEIGHT: usize = 64;
+const TILE_PIXELS: usize = TILE_WIDTH * TILE_HEIGHT;
+/// Rows whose fragments are queued before they are shaded.
+const BATCH_ROWS: usize = 8;
+const QUEUE_LEN: usize = 2 * BATCH_ROWS * TILE_WIDTH + MAX_LANES;
+
+/// Fragments of one class, so that every lane of a vector takes the same way through the shader.
+struct Queue {
+    surfaces: [u32; QUEUE_LEN],
+    depths: [u32; QUEUE_LEN],
+    spots: [u32; QUEUE_LEN],
+    len: usize,
+}
+
+struct Workspace {
+    depths: Vec<u32>,
+    surfaces: Vec<u32>,
+    pixels: Vec<u32>,
+    queues: Box<[Queue; class::COUNT]>,
+}
+
+thread_local! {
+    static WORKSPACE: RefCell<Workspace> = RefCell::new(Workspace {
+        depths: vec![0; 4 * TILE_PIXELS + MAX_LANES],
+        surfaces: vec![0; 4 * TILE_PIXELS + MAX_LANES],
+        pixels: vec![0; TRUTH_WORDS * TILE_PIXELS],
+        queues: Box::new(std::array::from_fn(|_| Queue { surfaces: [0; _], depths: [0; _], spots: [0; _], len: 0 })),
+    });
+}
+
+/// The region starts at a tile's corner.
+pub fn draw(simd: InstructionSet, plan: &Plan, banks: Banks, canvas: &dyn Canvas) {
+    let tiles: Vec<Rect> = plan.region.split(TILE_WIDTH as u32, TILE_HEIGHT as u32).collect();
+    let bins = bin(plan, tiles.len());
+    tiles.into_par_iter().zip(bins).with_max_len(1).for_each(|(rect, mut order)| {
+        order.sort_unstable();
+        WORKSPACE.with_borrow_mut(|space| {
+            space.draw_tile(simd, plan, banks, rect, &order);
+            canvas.put(rect, &space.pixels, TILE_WIDTH);
+        });
+    });
+}
+
+/// The sort keys of the items that touch each tile.
+fn bin(plan: &Plan, tiles: usize) -> Vec<Vec<u64>> {
+    let columns = plan.region.width().div_ceil(TILE_WIDTH);
+    let mut bins: Vec<Vec<u64>> = (0..tiles).map(|_| Vec::with_capacity(2 * plan.items.len() / tiles)).collect();
+    let column = |x: u32| (x - plan.region.left) as usize / TILE_WIDTH;
+    let row = |y: u32| (y - plan.region.top) as usize / TILE_HEIGHT;
+    for (index, placed) in plan.items.iter().enumerate() {
+        let (rect, key) = (placed.rect, sort_key(placed, index));
+        for row in row(rect.top)..=row(rect.bottom - 1) {
+            bins[row * columns..][column(rect.left)..=column(rect.right - 1)].iter_mut().for_each(|bin| bin.push(key));
+        }
+    }
+    bins
+}
+
+/// The part of a buffer that starts on a cache line, so that no run of samples straddles two.
+fn aligned(words: &mut [u32], len: usize) -> &mut [u32] {
+    let skip = words.as_ptr().align_offset(64).min(MAX_LANES);
+    &mut words[skip..skip + len]
+}
+
+impl Workspace {
+    fn draw_tile(&mut self, simd: InstructionSet, plan: &Plan, banks: Banks, rect: Rect, order: &[u64]) {
+        let multisampled = plan.output == Output::Color { multisampled: true };
+        let row_len = TILE_WIDTH * if multisampled { 4 } else { 1 };
+        let (depths, surfaces) = (aligned(&mut self.depths, row_len * rect.height()), aligned(&mut self.surfaces, row_len * rect.height()));
+        depths.fill(0);
+        surfaces.fill(class::SKY);
+        let target = Target { rect, depths, surfaces };
+        let (projection, shapes, items) = (&plan.projection, banks.shapes.words, &plan.items[..]);
+        if multisampled {
+            simd.run(Draw::<4, true> { target, projection, shapes, items, order });
+        } else {
+            simd.run(Draw::<1, true> { target, projection, shapes, items, order });
+        }
+
+        if plan.output == Output::Truth {
+            return simd.run(Truth { banks, rect, depths, surfaces, pixels: &mut self.pixels });
+        }
+        self.pixels[..TILE_PIXELS].fill(0);
+        let batches = depths.chunks(row_len * BATCH_ROWS).zip(surfaces.chunks(row_len * BATCH_ROWS));
+        for (batch, (depths, surfaces)) in batches.enumerate() {
+            simd.run(Resolve { multisampled, first_row: batch * BATCH_ROWS, width: rect.width(), depths, surfaces, queues: &mut self.queues });
+            simd.run(Shade { banks, rect, queues: &mut self.queues, pixels: &mut self.pixels });
+        }
+    }
+}
+
+/// The spots of the corners of the pixels from `x` on in a row of the tile.
+#[inline(always)]
+fn corners<L: Host>(l: L, x: usize, row: usize) -> U<L> {
+    ((l.lane_numbers() + x as u32) << 3) + ((row as u32) << (3 + SPOT_Y_SHIFT))
+}
+
+/// Turns rows of samples into queues of fragments.
+struct Resolve<'a> {
+    multisampled: bool,
+    first_row: usize,
+    width: usize,
+    depths: &'a [u32],
+    surfaces: &'a [u32],
+    queues: &'a mut [Queue; class::COUNT],
+}
+
+impl Kernel for Resolve<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Host>(self, l: L) {
+        let samples = if self.multisampled { 4 } else { 1 };
+        let every = l.u(0).equals(0);
+        for row in 0..self.depths.len() / (TILE_WIDTH * samples) {
+            for x in (0..self.width).step_by(L::LEN) {
+                let (index, corners) = ((row * TILE_WIDTH + x) * samples, corners(l, x, self.first_row + row));
+                let (depths, surfaces) = (&self.depths[index..], &self.surfaces[index..]);
+                if !self.multisampled {
+                    enqueue(self.queues, resolve::whole(l.read(surfaces), l.read(depths).reinterpret()), corners, every);
+                    continue;
+                }
+                let [a, b, c, d] = l.read4(depths);
+                let samples = Samples::new(l.read4(surfaces), [a.reinterpret(), b.reinterpret(), c.reinterpret(), d.reinterpret()]);
+                if l.bitmask(samples.on_edge()) == 0 {
+                    enqueue(self.queues, samples.inside(), corners, every);
+                } else {
+                    let [first, second] = samples.split();
+                    enqueue(self.queues, first, corners, every);
+                    enqueue(self.queues, second, corners, samples.on_edge());
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn enqueue<L: Host>(queues: &mut [Queue; class::COUNT], fragment: Fragment<L>, corners: U<L>, live: M<L>) {
+    let (l, classes, spots) = (corners.0, fragment.surface >> class::SHIFT, fragment.spot + corners);
+    let mut class_of = [0; MAX_LANES];
+    l.write(classes, &mut class_of);
+    let mut waiting = l.bitmask(live);
+    while waiting != 0 {
+        let class = class_of[waiting.trailing_zeros() as usize % MAX_LANES];
+        let (chosen, queue) = (classes.equals(class) & live, &mut queues[class as usize]);
+        l.write(l.compress(chosen, fragment.surface), &mut queue.surfaces[queue.len..]);
+        l.write(l.compress(chosen, fragment.depth.bits()), &mut queue.depths[queue.len..]);
+        l.write(l.compress(chosen, spots), &mut queue.spots[queue.len..]);
+        queue.len += l.bitmask(chosen).count_ones() as usize;
+        waiting &= !l.bitmask(chosen);
+    }
+}
+
+/// Empties the queues into the tile's pixels.
+struct Shade<'a> {
+    banks: Banks<'a>,
+    rect: Rect,
+    queues: &'a mut [Queue; class::COUNT],
+    pixels: &'a mut [u32],
+}
+
+impl Kernel for Shade<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Host>(self, l: L) {
+        let shader = Shader::new(l, self.banks);
+        let mut colors = [0; QUEUE_LEN];
+        for queue in self.queues.iter_mut() {
+            let len = std::mem::take(&mut queue.len);
+            // Lanes past the end hold older fragments or zeros, whose colours are thrown away.
+            for first in (0..len).step_by(L::LEN) {
+                let fragment = Fragment {
+                    surface: l.read(&queue.surfaces[first..]),
+                    depth: l.read(&queue.depths[first..]).reinterpret(),
+                    spot: l.read(&queue.spots[first..]),
+                };
+                l.write(shader.color(fragment, l.f(self.rect.left as f32), l.f(self.rect.top as f32)), &mut colors[first..]);
+            }
+            let pixels = &mut self.pixels[..TILE_PIXELS];
+            for (spot, color) in queue.spots[..len].iter().zip(&colors) {
+                let (x, y) = ((spot >> 3) as usize % TILE_WIDTH, (spot >> (3 + SPOT_Y_SHIFT)) as usize % TILE_HEIGHT);
+                pixels[y * TILE_WIDTH + x] += color;
+            }
+        }
+    }
+}
+
+struct Truth<'a> {
+    banks: Banks<'a>,
+    rect: Rect,
+    depths: &'a [u32],
+    surfaces: &'a [u32],
+    pixels: &'a mut [u32],
+}
+
+impl Kernel for Truth<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Host>(self, l: L) {
+        let shader = Shader::new(l, self.banks);
+        for index in (0..self.depths.len()).step_by(L::LEN) {
+            let mut fragment = resolve::whole(l.read(&self.surfaces[index..]), l.read(&self.depths[index..]).reinterpret());
+            fragment.spot = fragment.spot + corners(l, index % TILE_WIDTH, index / TILE_WIDTH);
+            let [depth, id, normal] = shader.truth(fragment, l.f(self.rect.left as f32), l.f(self.rect.top as f32));
+            l.write4([depth, id, normal, l.u(0)], &mut self.pixels[TRUTH_WORDS * index..]);
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The words that the plan writes and that shading reads, on either back end.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::lanes::{Bank, F, Lanes, V3};
+use crate::sky::daylight::{AIR_ENTRIES, DOME_COLUMNS, DOME_ROWS, HAZE_ENTRIES};
+
+/// All the memory that shading reads.
+#[derive(Clone, Copy)]
+pub struct Banks<'a> {
+    /// Uniforms and tables, at the offsets below; then ground pages' records and shadow page tables.
+    pub frame: Bank<'a>,
+    /// Clusters, faces and trees.
+    pub shapes: Bank<'a>,
+    /// The ground's layers.
+    pub maps: Bank<'a>,
+    pub shadows: Bank<'a>,
+}
+
+impl<'a> Banks<'a> {
+    pub fn new([frame, shapes, maps, shadows]: [&'a [u32]; 4]) -> Self {
+        Self {
+            frame: Bank { name: "frame", words: frame },
+            shapes: Bank { name: "shapes", words: shapes },
+            maps: Bank { name: "maps", words: maps },
+            shadows: Bank { name: "shadows", words: shadows },
+        }
+    }
+}
+
+// Offsets in the frame bank. Table entries are rows of four words.
+pub const ENVIRONMENT: usize = size_of::<Projection>() / 4;
+pub const DOME: usize = (ENVIRONMENT + size_of::<Environment>() / 4).next_multiple_of(4);
+pub const HAZE: usize = DOME + 4 * DOME_COLUMNS * DOME_ROWS;
+/// Two rows an entry: sunlight; then the densities of air and haze, and their steps to the next entry.
+pub const AIR: usize = HAZE + 4 * HAZE_ENTRIES;
+pub const SHADOW_LEVELS: usize = AIR + 8 * AIR_ENTRIES;
+pub const RECORDS: usize = SHADOW_LEVELS + 4 * 2 * SHADOW_LEVEL_COUNT;
+
+/// A sample names its surface: one of these classes in the top bits, and where its record is in the rest.
+pub mod class {
+    pub const SHIFT: u32 = 29;
+    pub const RECORD: u32 = (1 << SHIFT) - 1;
+    pub const COUNT: usize = 5;
+
+    pub const SKY: u32 = 0;
+    /// A word offset in the frame bank.
+    pub const GROUND: u32 = 1;
+    /// A record of eight words in the shapes bank, as is a roof.
+    pub const WALL: u32 = 2;
+    pub const ROOF: u32 = 3;
+    /// Such a record, above [`PART_BITS`] that say which part of the tree this is.
+    pub const TREE: u32 = 4;
+    pub const PART_BITS: u32 = 5;
+    pub const BARK: u32 = 31;
+}
+
+/// Of a face's or a tree's record.
+pub const RECORD_WORDS: usize = 8;
+/// Of a wall's length and height.
+pub const WALL_STEPS_PER_M: f32 = 32.0;
+/// A blocker's height and distance are stored as this times their square roots.
+pub const BLOCKER_STEPS: f32 = 10.0;
+
+/// The most vertices, and the most triangles, in a cluster.
+pub const CLUSTER_SIZE: usize = 128;
+
+/// One cluster to draw. Its words are the x, y, z and fourth value of every vertex, each in a run of its own, then
+/// the triangles: three 7-bit indices, a bit that turns a wall into a roof, and what to add to `surface`.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+pub struct Item {
+    /// In the render frame.
+    pub anchor: Vec3,
+    /// For ground, x is the reciprocal of the pixel size at which the page has become its parent.
+    /// For a tree, y is its height, and x and z are its radius turned about the vertical.
+    pub shape: Vec3,
+    pub offset: u32,
+    pub vertices: u32,
+    pub triangles: u32,
+    pub surface: u32,
+}
+
+/// Texels along a shadow page, and those of them that are its own; the rest overlap its neighbours for the filter.
+pub const SHADOW_PAGE: usize = 128;
+pub const SHADOW_CORE: usize = 124;
+/// Level n has texels of 2^(n - `SHADOW_LEVEL_OF_A_METRE`) metres.
+pub const SHADOW_LEVEL_OF_A_METRE: i32 = 6;
+pub const SHADOW_LEVEL_COUNT: usize = 32;
+
+/// Shadows come in two sets of pages, since mountains want softer and coarser ones than houses do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Casters {
+    Built,
+    /// Only slopes that face away from the sun are drawn, so that lit ground cannot shade itself.
+    Terrain,
+}
+
+impl Casters {
+    /// The shadow's blur in pixels, and its least in metres. A texel is the power of two just below it.
+    pub fn blur(self) -> (f32, f32) {
+        match self {
+            Self::Built => (2.0, 0.04),
+            Self::Terrain => (4.0, 12.0),
+        }
+    }
+
+    /// Mirroring a page swaps which sides of triangles are culled.
+    pub fn handedness(self) -> f32 {
+        match self {
+            Self::Built => 1.0,
+            Self::Terrain => -1.0,
+        }
+    }
+}
+
+/// A value that lanes can read from a bank.
+pub trait Uniform {
+    type Lanes<L: Lanes>;
+    fn read<L: Lanes>(lanes: L, bank: Bank, index: usize) -> Self::Lanes<L>;
+}
+
+impl Uniform for f32 {
+    type Lanes<L: Lanes> = F<L>;
+
+    #[inline(always)]
+    fn read<L: Lanes>(lanes: L, bank: Bank, index: usize) -> F<L> {
+        F(lanes, lanes.with_bits(lanes.word(bank, index)))
+    }
+}
+
+impl Uniform for Vec3 {
+    type Lanes<L: Lanes> = V3<L>;
+
+    #[inline(always)]
+    fn read<L: Lanes>(lanes: L, bank: Bank, index: usize) -> V3<L> {
+        V3::new(f32::read(lanes, bank, index), f32::read(lanes, bank, index + 1), f32::read(lanes, bank, index + 2))
+    }
+}
+
+/// Declares a block of uniforms, and a reader with a method for each field, so that one list is the layout.
+macro_rules! uniforms {
+    ($(#[$doc:meta])* $name:ident at $start:expr, read by $reader:ident { $($(#[$note:meta])* $field:ident: $type:ty,)* }) => {
+        $(#[$doc])*
+        #[repr(C)]
+        #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+        pub struct $name {
+            $($(#[$note])* pub $field: $type,)*
+        }
+
+        #[derive(Clone, Copy)]
+        pub struct $reader<'a, L>(pub L, pub Bank<'a>);
+
+        impl<L: Lanes> $reader<'_, L> {$(
+            #[inline(always)]
+            pub fn $field(self) -> <$type as Uniform>::Lanes<L> {
+                <$type>::read(self.0, self.1, $start + std::mem::offset_of!($name, $field) / 4)
+            }
+        )*}
+    };
+}
+
+uniforms! {
+    /// From the render frame to a picture or a shadow page.
+    Projection at 0, read by ProjectionLanes {
+        /// The eye in two parts, so that subtracting it from a far anchor loses nothing.
+        eye_whole: Vec3,
+        eye_rest: Vec3,
+        /// Up, at the eye.
+        zenith: Vec3,
+        right: Vec3,
+        down: Vec3,
+        forward: Vec3,
+        focal_px: f32,
+        per_focal_px: f32,
+        /// One of these is 1 and the other 0. The divisor w is z × `perspective` + `parallel`.
+        perspective: f32,
+        parallel: f32,
+        /// Depth is (`depth_offset` + `depth_slope` × z) / w, and larger is nearer.
+        depth_offset: f32,
+        depth_slope: f32,
+        /// Greater depths are clipped.
+        nearest_depth: f32,
+        /// The principal point, from the picture's corner.
+        centre_x_px: f32,
+        centre_y_px: f32,
+        /// The share of its distance by which each step of rank brings a solid forward.
+        rank_bias: f32,
+    }
+}
+
+uniforms! {
+    /// The light and weather of a frame. Colours are those of [`crate::sky::daylight::Daylight`].
+    Environment at ENVIRONMENT, read by EnvironmentLanes {
+        sun: Vec3,
+        /// The axes of shadow pages.
+        sun_right: Vec3,
+        sun_down: Vec3,
+        /// Level, and towards the sun.
+        sunward: Vec3,
+        eye_altitude_m: f32,
+        /// The eye modulo the period of noise, so that fine patterns hold still far from the origin.
+        eye_wrapped: Vec3,
+        /// The eye, less the way that the clouds have drifted.
+        eye_in_clouds: Vec3,
+        time_s: f32,
+        cloudiness: f32,
+        horizon_sin: f32,
+        rayleigh_per_m: Vec3,
+        mie_per_m: Vec3,
+        sky_above: Vec3,
+        sky_beside: Vec3,
+        sky_sunward: Vec3,
+        bounce: Vec3,
+        sun_at_eye: Vec3,
+        sun_on_clouds: Vec3,
+        lights: f32,
+        stars: f32,
+        /// The least blur of a shadow that the weather allows.
+        shadow_blur_m: f32,
+        /// Switches, 0 or 1.
+        detailed: f32,
+        built_shadows: f32,
+        terrain_shadows: f32,
+    }
+}
+
+/// Part of a picture, in pixels. The far edges are outside it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Rect {
+    pub left: u32,
+    pub top: u32,
+    pub right: u32,
+    pub bottom: u32,
+}
+
+impl Rect {
+    pub fn sized(width: u32, height: u32) -> Self {
+        Self { left: 0, top: 0, right: width, bottom: height }
+    }
+
+    pub fn width(self) -> usize {
+        (self.right - self.left) as usize
+    }
+
+    pub fn height(self) -> usize {
+        (self.bottom - self.top) as usize
+    }
+
+    /// Row by row, with smaller pieces along the far edges.
+    pub fn split(self, width: u32, height: u32) -> impl Iterator<Item = Self> {
+        (self.top..self.bottom).step_by(height as usize).flat_map(move |top| {
+            let bottom = self.bottom.min(top + height);
+            let piece = move |left| Self { left, top, right: self.right.min(left + width), bottom };
+            (self.left..self.right).step_by(width as usize).map(piece)
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! A chunk's faces as records, and its triangles as clusters.
+
+use glam::{DVec3, Vec3};
+
+use super::clusters::Builder;
+use super::facade::Facade;
+use super::{Model, color_word};
+use crate::city::{Face, FaceKind};
+use crate::geo::Patch;
+use crate::render::layout::{BLOCKER_STEPS, RECORD_WORDS, WALL_STEPS_PER_M};
+use crate::world::{FaceSetting, World};
+
+/// A cluster this full ends with its solid, which keeps its bounds tight.
+const FULL_ENOUGH_TRIANGLES: usize = 64;
+
+pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) {
+    let (chunk, bounds) = (world.chunk(index, tolerance_m), world.chunks()[index]);
+    let middle = (bounds.min + bounds.max) / 2.0;
+    let patch = world.frame().patch(middle.truncate(), (bounds.max - middle).truncate().max_element().max(1.0));
+    let anchor = patch.to_render(middle).round();
+    let mesh = &chunk.mesh;
+    let positions: Vec<Vec3> = mesh.positions.iter().map(|point| (patch.to_render(*point) - anchor).as_vec3()).collect();
+
+    let mut records = Vec::with_capacity(mesh.faces.len() * RECORD_WORDS + mesh.triangles.len() * 4);
+    let mut solids = Vec::with_capacity(chunk.solids.len());
+    for solid in &chunk.solids {
+        let range = solid.start as usize..solid.end as usize;
+        let walls = mesh.faces[range.clone()].iter().filter(|face| face.kind == FaceKind::Wall);
+        let main_wall = walls.max_by(|a, b| a.size_m.x.total_cmp(&b.size_m.x));
+        let buried = |face: &Face| face.kind == FaceKind::Floor && main_wall.is_some_and(|wall| face.origin.z < wall.origin.z - 0.01);
+        let faces: Vec<usize> = range.filter(|&face| !buried(&mesh.faces[face])).collect();
+        for &face in &faces {
+            records.extend(record(&patch, &mesh.faces[face], &chunk.settings[face], main_wall));
+        }
+        solids.push(faces);
+    }
+
+    let mut builder = Builder::after(records);
+    let mut numbers = 0..;
+    for faces in solids {
+        for (face, number) in faces.into_iter().zip(&mut numbers) {
+            let (rank, face) = (f32::from(chunk.settings[face].rank), &mesh.faces[face]);
+            for triangle in &mesh.triangles[face.triangles.start as usize..face.triangles.end as usize] {
+                let corners = triangle.map(|vertex| positions[vertex as usize].extend(rank));
+                builder.triangle(corners, number, face.kind != FaceKind::Wall);
+            }
+        }
+        if builder.triangles() >= FULL_ENOUGH_TRIANGLES {
+            builder.close();
+        }
+    }
+    let (model, words) = builder.finish(anchor.as_vec3());
+    (Model { buildings: chunk.buildings, ..model }, words)
+}
+
+/// The eight words that `shade::face` reads.
+fn record(patch: &Patch, face: &Face, setting: &FaceSetting, main_wall: Option<&Face>) -> [u32; RECORD_WORDS] {
+    let [x, y, z] = patch.to_render(face.origin).as_vec3().to_array().map(f32::to_bits);
+    let size_m = face.size_m.as_vec2();
+    let (facade, extent) = if face.kind == FaceKind::Wall {
+        let [length, height] = size_m.to_array().map(|side_m| u32::from((side_m * WALL_STEPS_PER_M + 0.5) as u16).max(1));
+        (Facade::new(face.finish.pattern, size_m, setting.id), length | height << 16)
+    } else {
+        // A roof's pattern runs along its eaves, or along the main wall if it is flat.
+        let facing = if face.normal.z.abs() < 0.999 { face.normal } else { main_wall.map_or(DVec3::X, |wall| wall.normal) };
+        (Facade::default(), direction_word(patch, DVec3::Z.cross(facing).normalize_or(DVec3::X)))
+    };
+    let [width, height] = facade.window.to_array().map(|share| (share * 15.0 + 0.5) as u8);
+    let [rise, gap] = [setting.blocker_height_m, setting.blocker_distance_m].map(|m| (m.max(0.0).sqrt() * BLOCKER_STEPS + 0.5) as u8);
+    [
+        x,
+        y,
+        z,
+        direction_word(patch, face.normal),
+        extent,
+        color_word(face.finish.color, width | height << 4),
+        u32::from_le_bytes([rise, gap.max(1), facade.bays, facade.storeys]),
+        setting.id | (face.finish.pattern as u32) << 28,
+    ]
+}
+
+/// A unit vector of the world frame, in the render frame at ten bits an axis.
+fn direction_word(patch: &Patch, direction: DVec3) -> u32 {
+    let [x, y, z] = patch.basis();
+    let turned = (x * direction.x + y * direction.y + z * direction.z).normalize_or_zero();
+    let [x, y, z] = turned.to_array().map(|part| (part * 511.0 + 511.5) as u32);
+    x | y << 10 | z << 20
+}

@@ -1,0 +1,35 @@
+//! How a wall is divided into storeys, bays and windows. All the walls of one building match.
+
+use glam::Vec2;
+
+use super::random;
+use crate::city::Pattern;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Facade {
+    pub bays: u8,
+    pub storeys: u8,
+    /// A window's share of its bay's width and of its storey's height.
+    pub window: Vec2,
+}
+
+impl Facade {
+    pub fn new(pattern: Pattern, size_m: Vec2, id: u32) -> Self {
+        let [a, b, c] = [1, 2, 3].map(|salt| random(id.wrapping_mul(4) + salt));
+        let (bay_m, storey_m, window) = match pattern {
+            Pattern::House => (3.0 + a * 0.8, 2.9, Vec2::new(0.32 + b * 0.1, 0.45)),
+            Pattern::Flats => (2.5 + a * 1.0, 3.2, Vec2::new(0.38 + b * 0.18, 0.48 + c * 0.14)),
+            // Offices come with ribbons, with piers, or with a grid.
+            Pattern::Office if c < 0.25 => (1.6 + a, 3.7, Vec2::new(0.93, 0.42 + b * 0.14)),
+            Pattern::Office if c < 0.55 => (2.2 + a * 1.6, 3.7, Vec2::new(0.42 + b * 0.2, 0.80)),
+            Pattern::Office => (2.4 + a * 1.4, 3.7, Vec2::new(0.5 + b * 0.25, 0.56)),
+            Pattern::Glass => (1.5 + a * 1.5, 3.9, Vec2::new(0.93, 0.72 + b * 0.22)),
+            Pattern::Hall => (4.5 + a * 2.0, size_m.y.clamp(4.0, 14.0), Vec2::new(0.3 + b * 0.25, 0.36 + c * 0.14)),
+            Pattern::Plain | Pattern::Tiles | Pattern::Metal | Pattern::Gravel | Pattern::Asphalt => return Self::default(),
+        };
+        // The narrow facets of a curved tower are glazed too.
+        let least = f32::from(matches!(pattern, Pattern::Glass | Pattern::Office) && size_m.x > 0.6);
+        let (bays, storeys) = ((size_m.x / bay_m + 0.35).max(least) as u8, (size_m.y / storey_m + 0.35) as u8);
+        if bays == 0 || storeys == 0 { Self::default() } else { Self { bays, storeys, window } }
+    }
+}

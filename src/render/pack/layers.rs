@@ -1,0 +1,47 @@
+//! The ground's painted layers, as a word for each texel.
+
+use crate::world::{Layer, PageKey, ShapeTexel, World};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum LayerKind {
+    Cover,
+    Shape,
+    Lamplight,
+    Overlay,
+    Ids,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LayerKey {
+    pub page: PageKey,
+    pub kind: LayerKind,
+    pub cells: u16,
+}
+
+/// The layer's own number of cells, and its words. An absent layer has neither.
+pub fn layer(world: &World, LayerKey { page, kind, cells }: LayerKey) -> (u32, Vec<u32>) {
+    let cells = usize::from(cells);
+    match kind {
+        LayerKind::Cover => words(Some(world.cover(page, cells)), u32::from_le_bytes),
+        LayerKind::Shape => words(Some(world.shape(page, cells)), shape_word),
+        LayerKind::Lamplight => words(world.lamplight(page, cells), u32::from_le_bytes),
+        LayerKind::Overlay => words(world.overlay(page, cells), u32::from_le_bytes),
+        LayerKind::Ids => words(Some(world.ground_ids(page, cells)), |id| id),
+    }
+}
+
+fn words<T>(layer: Option<Layer<T>>, word: impl Fn(T) -> u32) -> (u32, Vec<u32>) {
+    let Some(Layer { cells, texels }) = layer else { return (0, Vec::new()) };
+    let mut words = Vec::with_capacity(texels.len() + 2);
+    words.extend(texels.into_iter().map(word));
+    // Rows of four are read for each pair of texels.
+    words.extend([0; 2]);
+    (cells as u32, words)
+}
+
+/// Normals are stored as signed square roots, since a low sun shows every step in a gentle slope.
+fn shape_word(texel: ShapeTexel) -> u32 {
+    let byte = |value: f32| (value + 0.5).clamp(0.0, 255.0) as u8;
+    let [x, y] = texel.normal.map(|part| byte(part.abs().sqrt().copysign(part) * 127.0 + 127.0));
+    u32::from_le_bytes([x, y, byte(texel.openness * 255.0), byte(texel.canopy * 255.0)])
+}

@@ -1,0 +1,119 @@
+//! From models to the clusters that a projection shows, each with its rectangle. Views and shadow pages share it.
+
+use glam::{Vec2, Vec3};
+
+use crate::render::layout::{Item, Projection, RECORD_WORDS, Rect, class};
+use crate::render::pack::{Cluster, Model, ModelKey, Species, TOLERANCES_M};
+use crate::render::raster::Placed;
+use crate::render::store::Store;
+
+pub type Shapes = Store<ModelKey, Model>;
+
+/// Trees shrink into the painted canopy between these pixel sizes, where a crown is about three pixels wide.
+pub const TREES_FADE_M: [f32; 2] = [2.3, 3.0];
+
+/// The coarsest detail of a chunk that strays by no more than half a pixel.
+pub fn chunk_detail(pixel_m: f64) -> u8 {
+    TOLERANCES_M[1..].iter().filter(|tolerance_m| **tolerance_m <= pixel_m / 2.0).count() as u8
+}
+
+pub struct Placer<'a> {
+    projection: &'a Projection,
+    region: Rect,
+    shapes: &'a Shapes,
+    /// Shadow pages take no skirts, and judge trees by this size of pixel.
+    caster_pixel_m: Option<f32>,
+}
+
+impl<'a> Placer<'a> {
+    pub fn new(projection: &'a Projection, region: Rect, shapes: &'a Shapes, caster_pixel_m: Option<f32>) -> Self {
+        Self { projection, region, shapes, caster_pixel_m }
+    }
+
+    /// A ground page also needs its record's offset and its `Item::shape`.
+    pub fn place(&self, key: &ModelKey, ground: (u32, f32), out: &mut Vec<Placed>) {
+        let (offset, model) = self.shapes.get(key);
+        let first_record = offset / RECORD_WORDS as u32;
+        let (surface, shape) = match key {
+            ModelKey::Ground { .. } => (class::GROUND << class::SHIFT | ground.0, Vec3::X * ground.1),
+            ModelKey::Trees(_) => return self.place_trees(first_record, model.trees, out),
+            ModelKey::Chunk { .. } | ModelKey::Species(_) => (class::WALL << class::SHIFT | first_record, Vec3::ZERO),
+        };
+        let anchor = self.relative(model.anchor);
+        for cluster in model.clusters.iter().filter(|cluster| cluster.casts || self.caster_pixel_m.is_none()) {
+            if let Some((rect, nearest_depth)) = self.on_screen(anchor + cluster.centre, cluster.half_m) {
+                out.push(Placed { item: item(model.anchor, shape, offset, cluster, surface), rect, nearest_depth });
+            }
+        }
+    }
+
+    fn place_trees(&self, first_record: u32, count: u32, out: &mut Vec<Placed>) {
+        let species: Vec<_> = Species::all().map(|species| self.shapes.get(&ModelKey::Species(species))).collect();
+        let records = self.shapes.words()[first_record as usize * RECORD_WORDS..].as_chunks::<RECORD_WORDS>().0;
+        let Projection { perspective, parallel, per_focal_px, .. } = *self.projection;
+        for (record, number) in records[..count as usize].iter().zip(first_record..) {
+            let [x, y, z, height_m, across_m, along_m, ..] = record.map(f32::from_bits);
+            let (anchor, foot) = (Vec3::new(x, y, z), self.relative(Vec3::new(x, y, z)));
+            let pixel_m = self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
+            let grown = ((TREES_FADE_M[1] - pixel_m) / (TREES_FADE_M[1] - TREES_FADE_M[0])).min(1.0);
+            if grown <= 0.0 {
+                continue;
+            }
+            let shape = Vec3::new(across_m, height_m, along_m) * grown;
+            let radius_m = Vec2::new(shape.x, shape.z).length();
+            // Far from the origin, trees lean with the Earth's curve.
+            let half_m = Vec3::new(radius_m * 1.3, shape.y * 0.56, radius_m * 1.3) + shape.y * (x.abs() + z.abs()) * 2e-7;
+            let Some((rect, nearest_depth)) = self.on_screen(foot + Vec3::Y * (shape.y * 0.48), half_m) else { continue };
+            let (offset, model) = species[Species::index(record[6] >> 24 != 0, 2.0 * radius_m / pixel_m)];
+            let surface = class::TREE << class::SHIFT | number << class::PART_BITS;
+            let placed = |cluster| Placed { item: item(anchor, shape, offset, cluster, surface), rect, nearest_depth };
+            out.extend(model.clusters.iter().map(placed));
+        }
+    }
+
+    fn relative(&self, render: Vec3) -> Vec3 {
+        render - self.projection.eye_whole - self.projection.eye_rest
+    }
+
+    /// The pixels that a box about a point from the eye may cover, and its nearest depth.
+    fn on_screen(&self, centre: Vec3, half_m: Vec3) -> Option<(Rect, f32)> {
+        let lens = self.projection;
+        let reach = |direction: Vec3| direction.abs().dot(half_m);
+        let (z, z_reach) = (centre.dot(lens.forward), reach(lens.forward));
+        let divisor = |z: f32| z.max(lens.depth_offset * lens.perspective) * lens.perspective + lens.parallel;
+        let (near_w, far_w) = (divisor(z - z_reach), divisor(z + z_reach));
+        if lens.perspective > 0.0 && z + z_reach < 0.0 {
+            return None;
+        }
+        let span = |axis: Vec3, centre_px: f32, first: u32, end: u32| {
+            let along = centre.dot(axis);
+            let (low, high) = if near_w * 3.0 > far_w {
+                // Measured from the ray through its centre, the box's depth adds nothing to its width.
+                let middle = along / divisor(z);
+                let half = reach(axis - lens.forward * (middle * lens.perspective)) / near_w;
+                (middle - half, middle + half)
+            } else {
+                let (low, high) = (along - reach(axis), along + reach(axis));
+                ((low / near_w).min(low / far_w), (high / near_w).max(high / far_w))
+            };
+            let low = (low * lens.focal_px + centre_px - 0.1).max(first as f32) as u32;
+            let high = (high * lens.focal_px + centre_px + 1.1).min(end as f32) as u32;
+            (low < high).then_some((low, high))
+        };
+        let (left, right) = span(lens.right, lens.centre_x_px, self.region.left, self.region.right)?;
+        let (top, bottom) = span(lens.down, lens.centre_y_px, self.region.top, self.region.bottom)?;
+        let depth = (lens.depth_offset + lens.depth_slope * (z - z_reach)) / near_w;
+        Some((Rect { left, top, right, bottom }, depth + depth.abs() * (8.0 * lens.rank_bias + 1e-5)))
+    }
+}
+
+fn item(anchor: Vec3, shape: Vec3, model_offset: u32, cluster: &Cluster, surface: u32) -> Item {
+    Item {
+        anchor,
+        shape,
+        offset: model_offset + cluster.offset,
+        vertices: cluster.vertices.into(),
+        triangles: cluster.triangles.into(),
+        surface: surface + cluster.first_face,
+    }
+}

@@ -1,0 +1,86 @@
+//! A frame's light and weather, as uniforms and tables.
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::camera::Camera;
+use super::shadow_grid::ShadowGrid;
+use crate::render::layout::{DOME, Environment, RECORDS};
+use crate::sky::daylight::{Conditions, Daylight};
+use crate::sky::{Atmosphere, Sky};
+use crate::world::World;
+
+/// A westerly, in the render frame.
+const WIND_MPS: DVec3 = DVec3::new(11.0, 0.0, -4.0);
+/// A multiple of the period of every noise that is laid on the ground at a pixel's scale.
+const NOISE_PERIOD_M: f64 = 8192.0;
+
+/// Keeps the last frame's tables, which the next can often use.
+#[derive(Default)]
+pub struct Lighting {
+    atmosphere: Option<(f64, Atmosphere)>,
+    daylight: Option<(Conditions, Daylight)>,
+}
+
+impl Lighting {
+    pub fn daylight(&mut self, world: &World, camera: &Camera, sky: &Sky) -> &Daylight {
+        if self.atmosphere.as_ref().is_some_and(|kept| kept.0 != sky.visibility_km) {
+            *self = Self::default();
+        }
+        let atmosphere = &self.atmosphere.get_or_insert_with(|| (sky.visibility_km, Atmosphere::new(sky.visibility_km as f32))).1;
+        // Steps too small to see let a moving camera keep its tables.
+        let conditions = Conditions {
+            sun_sin_elevation: ((camera.projection.zenith.as_dvec3().dot(sky.sun) * 16_384.0).round() / 16_384.0) as f32,
+            cloudiness: sky.cloudiness as f32,
+            eye_altitude_m: (camera.place.z.max(0.0) / 2.0).round() as f32 * 2.0,
+            ground_altitude_m: world.ground_m(DVec2::ZERO) as f32,
+        };
+        self.daylight.take_if(|kept| kept.0 != conditions);
+        &self.daylight.get_or_insert_with(|| (conditions, Daylight::new(atmosphere, &conditions))).1
+    }
+}
+
+/// The frame bank up to its records, with room left for the uniforms and the shadow levels.
+pub fn tables(daylight: &Daylight) -> Vec<u32> {
+    let row = |color: &Vec3| color.extend(0.0).to_array().map(f32::to_bits);
+    let mut words = Vec::with_capacity(2 * RECORDS);
+    words.resize(DOME, 0);
+    words.extend(daylight.dome.iter().chain(&daylight.haze).flat_map(row));
+    for pair in daylight.air.windows(2) {
+        let ([air, haze], [next_air, next_haze]) = (pair[0].1, pair[1].1);
+        words.extend(row(&pair[0].0).into_iter().chain([air, haze, next_air - air, next_haze - haze].map(f32::to_bits)));
+    }
+    words.resize(RECORDS, 0);
+    words
+}
+
+/// With the switches for shadows still off.
+pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bool) -> Environment {
+    let (grid, zenith) = (ShadowGrid::new(sky.sun), camera.projection.zenith.as_dvec3());
+    let cloudiness = sky.cloudiness as f32;
+    Environment {
+        sun: sky.sun.as_vec3(),
+        sun_right: grid.right.as_vec3(),
+        sun_down: grid.down.as_vec3(),
+        sunward: (sky.sun - zenith * sky.sun.dot(zenith)).normalize_or(DVec3::X).as_vec3(),
+        eye_altitude_m: camera.place.z as f32,
+        eye_wrapped: (camera.view.eye - (camera.view.eye / NOISE_PERIOD_M).round() * NOISE_PERIOD_M).as_vec3(),
+        eye_in_clouds: (camera.view.eye - WIND_MPS * sky.time_s).as_vec3(),
+        time_s: sky.time_s as f32,
+        cloudiness: cloudiness * f32::from(detailed),
+        horizon_sin: daylight.horizon_sin,
+        rayleigh_per_m: daylight.rayleigh_per_m,
+        mie_per_m: daylight.mie_per_m,
+        sky_above: daylight.sky_above,
+        sky_beside: daylight.sky_beside,
+        sky_sunward: daylight.sky_sunward,
+        bounce: daylight.bounce,
+        sun_at_eye: daylight.sun_at_eye,
+        sun_on_clouds: daylight.sun_on_clouds,
+        lights: daylight.lights,
+        stars: daylight.stars,
+        shadow_blur_m: cloudiness * cloudiness * cloudiness * 1.5,
+        detailed: f32::from(detailed),
+        built_shadows: 0.0,
+        terrain_shadows: 0.0,
+    }
+}

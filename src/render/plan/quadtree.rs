@@ -1,0 +1,117 @@
+//! The ground's quadtree with bounds in the render frame, and the one walk that every search of it uses.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+
+use crate::cache::{Cache, Weigh};
+use crate::render::bounds::{Bounds, Volume};
+use crate::render::pack::{morph_targets_m, skirt_depth_m};
+use crate::world::{PAGE_CELLS, PageKey, World};
+
+/// The coarsest page that is drawn; the world has one level more, for its parent.
+pub const TOP_LEVEL: u8 = 19;
+/// Trees are gathered by pages of this level.
+const WOOD_LEVEL: u8 = 8;
+const TALLEST_TREE_M: f64 = 60.0;
+const WIDEST_CROWN_M: f64 = 20.0;
+/// Before its page is built, ground is taken to lie between these, exaggeration included.
+const ALTITUDES_M: [f64; 2] = [-40_000.0, 90_000.0];
+
+pub struct Node {
+    pub key: PageKey,
+    /// Holds the page however it morphs, its skirts, and in all likelihood its descendants.
+    pub bounds: Bounds,
+    /// A point over the page's centre, and the gradients of the page's own coordinates, which run from 0 to 1.
+    pub middle: DVec3,
+    pub gradients: [DVec3; 2],
+    pub min_m: f64,
+    pub max_m: f64,
+    /// No triangle's gradient is greater.
+    pub steepest: f64,
+}
+
+impl Weigh for Node {
+    fn bytes(&self) -> usize {
+        64
+    }
+}
+
+/// What a walk does with a page.
+pub enum Visit {
+    Skip,
+    Take,
+    Descend,
+}
+
+pub struct Quadtree {
+    pub world: Arc<World>,
+    nodes: Cache<PageKey, Node>,
+}
+
+impl Quadtree {
+    pub fn new(world: Arc<World>) -> Self {
+        Self { world, nodes: Cache::new(16 << 20) }
+    }
+
+    /// The pages within reach of a place whose ground may touch the volume. None is built to find out.
+    pub fn roots(&self, centre: DVec2, reach_m: f64, volume: &Volume) -> Vec<PageKey> {
+        let level = ((reach_m as u64 / 2).max(1).ilog2() as u8 + 1).clamp(WOOD_LEVEL + 4, TOP_LEVEL);
+        // The projection holds out to a quarter of the way round the Earth.
+        let limit = DVec2::splat(9e6);
+        let [first, last] = [centre - reach_m, centre + reach_m].map(|end| PageKey::containing(end.clamp(-limit, limit), level));
+        let keys = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| PageKey { level, x, y }));
+        keys.filter(|key| volume.touches(&self.around(*key, ALTITUDES_M[0], ALTITUDES_M[1]))).collect()
+    }
+
+    /// The pages that `visit` takes, in an order that depends only on which they are.
+    pub fn walk(&self, keys: &[PageKey], visit: &(impl Fn(&Node) -> Visit + Sync)) -> Vec<Arc<Node>> {
+        let below = |key: &PageKey| {
+            let node = self.nodes.get(*key, || self.node(*key));
+            match visit(&node) {
+                Visit::Skip => Vec::new(),
+                Visit::Descend if key.level > 0 => self.walk(&key.children(), visit),
+                Visit::Take | Visit::Descend => vec![node],
+            }
+        };
+        keys.par_iter().flat_map_iter(below).collect()
+    }
+
+    /// The pages of trees whose bounds, trees included, are `wanted`.
+    pub fn woods(&self, roots: &[PageKey], wanted: impl Fn(&Bounds) -> bool + Sync) -> Vec<(PageKey, Bounds)> {
+        let with_trees = |node: &Node| node.bounds.grown(TALLEST_TREE_M, WIDEST_CROWN_M);
+        let visit = |node: &Node| match node.key.level {
+            _ if !wanted(&with_trees(node)) || !self.world.has_trees(node.key) => Visit::Skip,
+            WOOD_LEVEL => Visit::Take,
+            _ => Visit::Descend,
+        };
+        self.walk(roots, &visit).iter().map(|node| (node.key, with_trees(node))).collect()
+    }
+
+    fn node(&self, key: PageKey) -> Node {
+        let page = self.world.ground_page(key);
+        let widen = |(min, max): (f32, f32), height_m: f32| (min.min(height_m), max.max(height_m));
+        let (min_m, max_m) = morph_targets_m(&self.world, key).into_iter().fold((page.min_m, page.max_m), widen);
+        let cell_m = key.side_m() / PAGE_CELLS as f64;
+        // Finer pages find peaks and pits that this one smooths away.
+        let margin_m = f64::from(max_m - min_m) * 0.25 + (cell_m * 0.25).min(1000.0);
+        let (min_m, max_m) = (f64::from(min_m) - margin_m, f64::from(max_m) + margin_m);
+        let largest_step = |stride: usize| {
+            let pairs = page.heights_m.iter().zip(&page.heights_m[stride..]).enumerate();
+            let within_rows = pairs.filter(|(index, _)| stride > 1 || index % (PAGE_CELLS + 1) != PAGE_CELLS);
+            f64::from(within_rows.map(|(_, (a, b))| (a - b).abs()).fold(0.0, f32::max))
+        };
+        let steepest = DVec2::new(largest_step(1), largest_step(PAGE_CELLS + 1)).length() / cell_m;
+        let lowest_m = min_m.min(min_m + margin_m - skirt_depth_m(key, &page));
+        let at = |offset: DVec2| self.world.frame().to_render((key.centre() + offset).extend((min_m + max_m) / 2.0));
+        let sides = [DVec2::X, DVec2::Y].map(|axis| at(axis * key.side_m() / 2.0) - at(axis * key.side_m() / -2.0));
+        let (middle, gradients) = (at(DVec2::ZERO), sides.map(|side| side / side.length_squared()));
+        Node { key, middle, gradients, bounds: self.around(key, lowest_m, max_m), min_m: page.min_m.into(), max_m, steepest }
+    }
+
+    fn around(&self, key: PageKey, min_m: f64, max_m: f64) -> Bounds {
+        let corner = key.corner();
+        Bounds::around(self.world.frame(), corner.extend(min_m), DVec3::new(corner.x + key.side_m(), corner.y + key.side_m(), max_m))
+    }
+}

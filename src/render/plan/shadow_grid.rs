@@ -1,0 +1,106 @@
+//! The fixed grid of shadow pages across the sun's rays, and which of its pages a view can sample.
+
+use glam::{DVec2, DVec3};
+
+use super::camera::Camera;
+use crate::render::bounds::{Bounds, Volume};
+use crate::render::layout::{Casters, SHADOW_CORE, SHADOW_LEVEL_COUNT, SHADOW_LEVEL_OF_A_METRE, SHADOW_PAGE};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ShadowKey {
+    pub casters: Casters,
+    pub level: u8,
+    pub y: i32,
+    pub x: i32,
+}
+
+pub fn texel_m(level: u8) -> f64 {
+    f64::from(1u32 << level) / f64::from(1 << SHADOW_LEVEL_OF_A_METRE)
+}
+
+pub fn page_m(level: u8) -> f64 {
+    texel_m(level) * SHADOW_CORE as f64
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ShadowGrid {
+    pub sun: DVec3,
+    pub right: DVec3,
+    pub down: DVec3,
+}
+
+impl ShadowGrid {
+    pub fn new(sun: DVec3) -> Self {
+        let right = DVec3::Y.cross(sun).normalize_or(DVec3::X);
+        Self { sun, right, down: right.cross(sun) }
+    }
+
+    /// Right, down and forward, as the sun sees these casters.
+    pub fn axes(&self, casters: Casters) -> [DVec3; 3] {
+        [self.right * f64::from(casters.handedness()), self.down, -self.sun]
+    }
+
+    pub fn across(&self, casters: Casters, point: DVec3) -> DVec2 {
+        let [right, down, _] = self.axes(casters);
+        DVec2::new(right.dot(point), down.dot(point))
+    }
+
+    /// A point on the ray through the page's middle.
+    pub fn middle(&self, key: ShadowKey) -> DVec3 {
+        let [right, down, _] = self.axes(key.casters);
+        (right * (f64::from(key.x) + 0.5) + down * (f64::from(key.y) + 0.5)) * page_m(key.level)
+    }
+
+    /// All that can cast a shadow on the page.
+    pub fn column(&self, key: ShadowKey) -> Volume {
+        let (middle, half_m) = (self.middle(key), texel_m(key.level) * SHADOW_PAGE as f64 / 2.0);
+        Volume::new([self.right, -self.right, self.down, -self.down].map(|inward| (inward, middle - inward * half_m)))
+    }
+}
+
+/// Finds the pages that shading may read for anything in a box.
+pub struct Receivers<'a> {
+    pub grid: &'a ShadowGrid,
+    pub camera: &'a Camera,
+    pub volume: &'a Volume,
+    pub least_blur_m: f64,
+}
+
+impl Receivers<'_> {
+    pub fn pages(&self, casters: Casters, bounds: Bounds) -> Vec<ShadowKey> {
+        let mut keys = Vec::new();
+        self.mark(casters, bounds, &mut keys);
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    fn mark(&self, casters: Casters, bounds: Bounds, keys: &mut Vec<ShadowKey>) {
+        if !self.volume.touches(&bounds) {
+            return;
+        }
+        let nearest_m = bounds.distance_m(self.camera.view.eye);
+        let finest = self.level(casters, nearest_m * 0.998);
+        if bounds.half_m.max_element() * 2.0 > page_m(finest) {
+            return bounds.halves().into_iter().for_each(|half| self.mark(casters, half, keys));
+        }
+        let farthest_m = bounds.centre.distance(self.camera.view.eye) + bounds.half_m.length();
+        let centre = self.grid.across(casters, bounds.centre);
+        let reach = DVec2::new(bounds.reach_m(self.grid.right), bounds.reach_m(self.grid.down));
+        for level in finest..=self.level(casters, farthest_m * 1.002) {
+            // Shading steps off its surface by up to a texel.
+            let reach = reach + 2.0 * texel_m(level);
+            let [first, last] = [centre - reach, centre + reach].map(|end| (end / page_m(level)).floor().as_ivec2());
+            for y in first.y..=last.y {
+                keys.extend((first.x..=last.x).map(|x| ShadowKey { casters, level, x, y }));
+            }
+        }
+    }
+
+    /// As `shade::shadow` chooses it.
+    fn level(&self, casters: Casters, distance_m: f64) -> u8 {
+        let (blur_px, least_m) = casters.blur();
+        let blur_m = (self.camera.pixel_m(distance_m) * f64::from(blur_px)).max(self.least_blur_m).max(least_m.into());
+        (libm::ilogb(blur_m) + SHADOW_LEVEL_OF_A_METRE).clamp(0, SHADOW_LEVEL_COUNT as i32 - 1) as u8
+    }
+}

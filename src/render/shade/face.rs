@@ -1,0 +1,71 @@
+//! A face's record, and the filtered stripes that walls and roofs are drawn with.
+
+use super::{Point, Shader, color};
+use crate::city::Pattern;
+use crate::lanes::{F, Lanes, M, U, V3};
+use crate::render::layout::{BLOCKER_STEPS, RECORD_WORDS};
+
+/// The words that `pack::chunk` writes.
+#[derive(Clone, Copy)]
+pub(super) struct Face<L: Lanes> {
+    /// The point, from the face's origin.
+    pub offset: V3<L>,
+    pub normal: V3<L>,
+    /// A wall's length and height, or the direction of a roof's courses.
+    pub extent: U<L>,
+    /// The colour, then a window's shares of its bay and storey.
+    pub finish: U<L>,
+    /// The blocker's height and distance, then the numbers of bays and storeys.
+    pub counts: U<L>,
+    pub id: U<L>,
+    pattern: U<L>,
+}
+
+impl<L: Lanes> Shader<'_, L> {
+    #[inline(always)]
+    pub(super) fn face(self, point: &Point<L>, record: U<L>) -> Face<L> {
+        let index = record << RECORD_WORDS.ilog2();
+        let first = index.load4(self.banks.shapes);
+        let [extent, finish, counts, id] = (index + 4).load4(self.banks.shapes);
+        let offset = point.position - self.lens.relative(V3::from_row(first));
+        Face { offset, normal: direction(first[3]), extent, finish, counts, id: id & 0x0fff_ffff, pattern: id >> 28 }
+    }
+}
+
+impl<L: Lanes> Face<L> {
+    #[inline(always)]
+    pub fn albedo(&self) -> V3<L> {
+        color::linear(color::channels(self.finish))
+    }
+
+    #[inline(always)]
+    pub fn is(&self, pattern: Pattern) -> M<L> {
+        self.pattern.equals(pattern as u32)
+    }
+
+    /// The tangent of the elevation of what hides the sky, from this far above the origin.
+    #[inline(always)]
+    pub fn skyline_tan(&self, height_m: F<L>) -> F<L> {
+        let rise = self.counts.field(0, 8).squared() - height_m * (BLOCKER_STEPS * BLOCKER_STEPS);
+        rise.max(0.0) / self.counts.field(8, 8).squared().max(1.0)
+    }
+}
+
+#[inline(always)]
+pub(super) fn direction<L: Lanes>(word: U<L>) -> V3<L> {
+    V3::new(word.field(0, 10), word.field(10, 10), word.field(20, 10)) * (1.0 / 511.0) - word.0.v3([1.0; 3])
+}
+
+/// The share of a pixel inside a band, from its distance to the band's middle: a box filter, exact for thin bands too.
+#[inline(always)]
+pub(super) fn band<L: Lanes>(off_middle: F<L>, width: F<L>, per_pixel: F<L>) -> F<L> {
+    ((width * 0.5 - off_middle.abs()) * per_pixel + 0.5).min(width * per_pixel).saturate()
+}
+
+/// Bands in the middle of every unit. They melt into their mean before they can beat against the pixel grid.
+#[inline(always)]
+pub(super) fn stripes<L: Lanes>(at: F<L>, width: F<L>, pixel: F<L>) -> F<L> {
+    let (off_middle, per_pixel) = ((at.fract() - 0.5).abs(), 1.0 / pixel);
+    let sharp = band(off_middle, width, per_pixel) + band(1.0 - off_middle, width, per_pixel);
+    sharp.mix(width, pixel.ramp(0.36, 0.68))
+}

@@ -1,0 +1,166 @@
+//! The ground: its painted layers, blended into the parent page's, with grain and woods' crowns on top.
+
+use super::vertex::morph;
+use super::{Material, Point, Shader, color};
+use crate::lanes::{F, Lanes, U, V3, mergeable, noise, noise_with_slope, when};
+use crate::render::store::ALIGN_WORDS;
+
+mergeable! {
+    /// A layer's four bytes, each from 0 to 1.
+    pub(super) struct Texel {
+        first: V3<L>,
+        last: F<L>,
+    }
+}
+
+/// Where a point lies on its page, from the record that `plan::ground` writes.
+#[derive(Clone, Copy)]
+pub(super) struct OnPage<L: Lanes> {
+    record: U<L>,
+    pub u: F<L>,
+    pub v: F<L>,
+    /// Unit vectors along the page's sides.
+    east: V3<L>,
+    north: V3<L>,
+    /// Handles of the cover (or the ids), shape, lamplight and overlay.
+    pub layers: [U<L>; 4],
+    /// Where the page's corner lies on its parent.
+    in_parent: [F<L>; 2],
+    morph: F<L>,
+}
+
+/// Street lamps against the night's exposure.
+const LAMP_BRIGHTNESS: f32 = 2.6;
+
+impl<L: Lanes> Shader<'_, L> {
+    #[inline(always)]
+    pub(super) fn ground(self, point: &Point<L>, record: U<L>) -> Material<L> {
+        let page = self.on_page(point, record);
+        let (cover, shape) = (self.layer(&page, 0), self.layer(&page, 1));
+        let normal = page.normal(point, shape);
+        let mut material = Material::matte(color::linear(cover.first), normal, shape.first.z);
+        let place = point.position + self.env.eye_wrapped();
+        // Between the pixel's width and its length on the ground.
+        let grain_m = point.pixel_m * point.per_facing(normal).sqrt();
+
+        let grainy = self.detailed() & grain_m.lt(0.06);
+        material.albedo = when!(grainy, material.albedo, material.albedo * grain(place, grain_m, material.albedo));
+        material = when!(self.detailed() & shape.last.gt(0.02) & grain_m.lt(24.0), material, crowns(material, place, grain_m, shape.last));
+        material.glow = when!(self.has_layer(&page, 2), material.glow, {
+            color::linear(self.layer(&page, 2).first) * material.albedo.mix(self.l.v3([0.16; 3]), self.l.f(0.4)) * (self.env.lights() * LAMP_BRIGHTNESS)
+        });
+        material = when!(cover.last.gt(0.002), material, self.water(point, material, place, cover.last));
+        when!(self.has_layer(&page, 3), material, overlaid(material, self.layer(&page, 3)))
+    }
+
+    #[inline(always)]
+    pub(super) fn on_page(self, point: &Point<L>, record: U<L>) -> OnPage<L> {
+        let frame = self.banks.frame;
+        let (along_u, along_v) = (record.load4_shared(frame), (record + 4).load4_shared(frame));
+        let [parent_u, parent_v, per_last_pixel_m, side_m] = (record + 8).load4_shared(frame);
+        OnPage {
+            record,
+            u: (V3::from_row(along_u).dot(point.position) + along_u[3].reinterpret()).saturate(),
+            v: (V3::from_row(along_v).dot(point.position) + along_v[3].reinterpret()).saturate(),
+            east: V3::from_row(along_u) * side_m.reinterpret(),
+            north: V3::from_row(along_v) * side_m.reinterpret(),
+            layers: (record + 12).load4_shared(frame),
+            in_parent: [parent_u.reinterpret(), parent_v.reinterpret()],
+            morph: morph(point.pixel_m, per_last_pixel_m.reinterpret()),
+        }
+    }
+
+    #[inline(always)]
+    fn has_layer(self, page: &OnPage<L>, slot: usize) -> crate::lanes::M<L> {
+        !(page.layers[slot] | (page.record + 16).load4_shared(self.banks.frame)[slot]).equals(0)
+    }
+
+    #[inline(always)]
+    pub(super) fn layer(self, page: &OnPage<L>, slot: usize) -> Texel<L> {
+        let own = self.bilinear(page.layers[slot], page.u, page.v);
+        when!(page.morph.gt(0.0), own, {
+            let handle = (page.record + 16).load4_shared(self.banks.frame)[slot];
+            let parent = self.bilinear(handle, page.u * 0.5 + page.in_parent[0], page.v * 0.5 + page.in_parent[1]);
+            Texel { first: own.first.mix(parent.first, page.morph), last: own.last.mix(parent.last, page.morph) }
+        })
+    }
+
+    /// A handle of 0 reads the zeros at the start of the bank.
+    #[inline(always)]
+    fn bilinear(self, handle: U<L>, u: F<L>, v: F<L>) -> Texel<L> {
+        let (index, across, up) = texel_index(handle, u, v);
+        let [a, b, ..] = index.load4(self.banks.maps);
+        let [c, d, ..] = (index + (handle & 255) + 1).load4(self.banks.maps);
+        let weight_d = across * up;
+        let (weight_b, weight_c) = (across - weight_d, up - weight_d);
+        let weights = [1.0 - across - weight_c, weight_b, weight_c, weight_d];
+        let words = [a, b, c, d];
+        Texel {
+            first: V3::new(blend(words, weights, 0), blend(words, weights, 8), blend(words, weights, 16)),
+            last: blend([a >> 24, b >> 24, c >> 24, d >> 24], weights, 0),
+        }
+    }
+}
+
+/// The word south-west of a place in the layer with this handle, and the way from it to the next texels.
+#[inline(always)]
+pub(super) fn texel_index<L: Lanes>(handle: U<L>, u: F<L>, v: F<L>) -> (U<L>, F<L>, F<L>) {
+    let cells = (handle & 255).float();
+    let (x, y) = (u * (cells * 0.999_999), v * (cells * 0.999_999));
+    let (column, row) = (x.floor(), y.floor());
+    ((handle >> 8 << ALIGN_WORDS.ilog2()) + (row * (cells + 1.0) + column).truncate(), x - column, y - row)
+}
+
+#[inline(always)]
+fn blend<L: Lanes>([a, b, c, d]: [U<L>; 4], weights: [F<L>; 4], shift: u32) -> F<L> {
+    let mask = 255 << shift;
+    let lower = (a & mask).float() * weights[0] + (b & mask).float() * weights[1];
+    let upper = (c & mask).float() * weights[2] + (d & mask).float() * weights[3];
+    (lower + upper) * (1.0 / mask as f32)
+}
+
+impl<L: Lanes> OnPage<L> {
+    #[inline(always)]
+    pub fn normal(&self, point: &Point<L>, shape: Texel<L>) -> V3<L> {
+        let (x, y) = (shape.first.x * (255.0 / 127.0) - 1.0, shape.first.y * (255.0 / 127.0) - 1.0);
+        let (x, y) = (x * x.abs(), y * y.abs());
+        self.east * x + self.north * y + point.up * (1.0 - x * x - y * y).max(0.001).sqrt()
+    }
+}
+
+/// Grit in paving and blades in grass, finer than any layer.
+#[inline(always)]
+fn grain<L: Lanes>(place: V3<L>, grain_m: F<L>, albedo: V3<L>) -> F<L> {
+    let greenness = (albedo.y / (albedo.z + 0.01)).ramp(1.1, 2.2);
+    let fine = noise(place.x * 64.0, place.z * 64.0) * grain_m.ramp(0.016, 0.006);
+    let coarse = noise(place.x * 16.0 + place.z * 4.0, place.z * 16.0 - place.x * 4.0) * grain_m.ramp(0.06, 0.02);
+    (fine + coarse * 0.6) * (greenness * 0.22 + 0.08) + 1.0
+}
+
+/// A wood too far off for its trees to be drawn: round crowns with dark gaps, in stands of uneven height.
+#[inline(always)]
+fn crowns<L: Lanes>(ground: Material<L>, place: V3<L>, grain_m: F<L>, canopy: F<L>) -> Material<L> {
+    let (crown, crown_x, crown_z) = noise_with_slope((place.x + place.z * 0.5) * 0.125, (place.z - place.x * 0.5) * 0.125);
+    let (stand, stand_x, stand_z) = noise_with_slope((place.x - place.z * 0.5) * 0.031_25, (place.z + place.x * 0.5) * 0.031_25);
+    let near = canopy * grain_m.ramp(8.0, 3.0) * grain_m.ramp(0.3, 1.5);
+    let far = canopy * grain_m.ramp(24.0, 10.0) * grain_m.ramp(0.3, 1.5);
+    let tilt = V3::new(crown_x * near * 0.4 + stand_x * far * 0.15, canopy.0.f(0.0), crown_z * near * 0.4 + stand_z * far * 0.15);
+    Material {
+        albedo: ground.albedo * (crown * near * 0.5 + stand * far * 0.22 + 1.0),
+        normal: (ground.normal - tilt).normalize(),
+        ..ground
+    }
+}
+
+/// Overlays partly shine, so that they read in shade and at night.
+#[inline(always)]
+fn overlaid<L: Lanes>(ground: Material<L>, overlay: Texel<L>) -> Material<L> {
+    let paint = color::linear(overlay.first * (1.0 / overlay.last.max(0.004))) * overlay.last;
+    let bare = 1.0 - overlay.last;
+    Material {
+        albedo: ground.albedo * bare + paint * 0.22,
+        glow: ground.glow * bare + paint * 0.6,
+        mirror: ground.mirror * bare,
+        ..ground
+    }
+}

@@ -1,0 +1,94 @@
+//! From a pixel's four samples to at most two fragments, so that shading runs twice only where surfaces meet.
+
+use crate::lanes::{F, Lanes, M, U};
+
+/// The standard pattern of 4× multisampling, in eighths of a pixel from its corner.
+pub const SAMPLE_EIGHTHS: [[u32; 2]; 4] = [[3, 1], [7, 3], [1, 5], [5, 7]];
+pub const CENTRE_EIGHTHS: [u32; 2] = [4, 4];
+
+/// Samples of one surface whose depths differ by more than this share lie on either side of a ridge.
+const RIDGE: f32 = 0.02;
+
+/// A fragment's spot holds x and y in eighths of a pixel, then how many quarters of the pixel it covers.
+pub const SPOT_Y_SHIFT: u32 = 12;
+pub const SPOT_QUARTERS_SHIFT: u32 = 24;
+
+#[derive(Clone, Copy)]
+pub struct Fragment<L: Lanes> {
+    pub surface: U<L>,
+    pub depth: F<L>,
+    pub spot: U<L>,
+}
+
+const fn spot([x, y]: [u32; 2], quarters: u32) -> u32 {
+    x | y << SPOT_Y_SHIFT | quarters << SPOT_QUARTERS_SHIFT
+}
+
+/// A pixel that one sample stands for.
+#[inline(always)]
+pub fn whole<L: Lanes>(surface: U<L>, depth: F<L>) -> Fragment<L> {
+    Fragment { surface, depth, spot: depth.0.u(spot(CENTRE_EIGHTHS, 4)) }
+}
+
+#[derive(Clone, Copy)]
+pub struct Samples<L: Lanes> {
+    surfaces: [U<L>; 4],
+    depths: [F<L>; 4],
+    /// Whether each of the others shows what the first does.
+    alike: [M<L>; 3],
+}
+
+impl<L: Lanes> Samples<L> {
+    #[inline(always)]
+    pub fn new(surfaces: [U<L>; 4], [a, b, c, d]: [F<L>; 4]) -> Self {
+        let step = a * RIDGE;
+        let alike = [
+            surfaces[1].equals(surfaces[0]) & !(b - a).abs().gt(step),
+            surfaces[2].equals(surfaces[0]) & !(c - a).abs().gt(step),
+            surfaces[3].equals(surfaces[0]) & !(d - a).abs().gt(step),
+        ];
+        Self { surfaces, depths: [a, b, c, d], alike }
+    }
+
+    #[inline(always)]
+    pub fn on_edge(&self) -> M<L> {
+        !(self.alike[0] & self.alike[1] & self.alike[2])
+    }
+
+    /// The one fragment of a pixel that is not on an edge. On a plane, the mean depth is the centre's.
+    #[inline(always)]
+    pub fn inside(&self) -> Fragment<L> {
+        let [a, b, c, d] = self.depths;
+        whole(self.surfaces[0], ((a + d) + (b + c)) * 0.25)
+    }
+
+    /// The first fragment of any pixel, and the second of those on an edge. Each lies on one of its own samples.
+    #[inline(always)]
+    pub fn split(&self) -> [Fragment<L>; 2] {
+        let l = self.depths[0].0;
+        let mut other = Fragment { surface: self.surfaces[1], depth: self.depths[1], spot: l.u(spot(SAMPLE_EIGHTHS[1], 0)) };
+        for sample in [2, 3] {
+            let alike = self.alike[sample - 1];
+            other = Fragment {
+                surface: alike.select_word(other.surface, self.surfaces[sample]),
+                depth: alike.select(other.depth, self.depths[sample]),
+                spot: alike.select_word(other.spot, spot(SAMPLE_EIGHTHS[sample], 0)),
+            };
+        }
+        // A sample of some third surface counts for whichever of the two is closer to it.
+        let mut quarters = l.u(spot([0, 0], 1));
+        for sample in 1..4 {
+            let depth = self.depths[sample];
+            let closer = (depth - self.depths[0]).abs().lt((depth - other.depth).abs());
+            let own = self.alike[sample - 1] | (closer & !self.surfaces[sample].equals(other.surface));
+            quarters = quarters + own.select_word(spot([0, 0], 1), 0);
+        }
+        let (edge, inside) = (self.on_edge(), self.inside());
+        let first = Fragment {
+            surface: inside.surface,
+            depth: edge.select(self.depths[0], inside.depth),
+            spot: edge.select_word(quarters + spot(SAMPLE_EIGHTHS[0], 0), inside.spot),
+        };
+        [first, Fragment { spot: other.spot + quarters * u32::MAX + spot([0, 0], 4), ..other }]
+    }
+}

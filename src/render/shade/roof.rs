@@ -1,0 +1,81 @@
+//! Roofs and undersides: tiles, seamed metal, and flat roofs with their clutter.
+
+use super::face::{Face, band, direction, stripes};
+use super::{Material, Point, Shader};
+use crate::city::Pattern;
+use crate::lanes::{F, Lanes, U, V3, hash, noise, when};
+
+/// One plant room, skylight or patch may stand in each square this wide.
+const CLUTTER_CELL_M: f32 = 7.0;
+
+/// A point on a roof: metres along its courses and up its slope, and a pixel's extent each way.
+#[derive(Clone, Copy)]
+struct OnRoof<L: Lanes> {
+    x_m: F<L>,
+    y_m: F<L>,
+    pixel_x_m: F<L>,
+    pixel_y_m: F<L>,
+    along: V3<L>,
+    upslope: V3<L>,
+}
+
+impl<L: Lanes> Shader<'_, L> {
+    #[inline(always)]
+    pub(super) fn roof(self, point: &Point<L>, record: U<L>) -> Material<L> {
+        let face = self.face(point, record);
+        let openness = 1.0 / (face.skyline_tan(self.l.f(0.0)).squared() * 0.7 + 1.0);
+        let mut material = Material::matte(face.albedo(), face.normal, openness.max(0.2));
+        material.shadow_lift = self.l.f(0.5);
+        material.albedo = when!(self.detailed() & point.pixel_m.lt(4.0), material.albedo, material.albedo * self.roofing(point, &face));
+        // Decks are lit like the roads that they carry.
+        material.glow = material.albedo * self.l.v3([1.0, 0.6, 0.26]) * face.is(Pattern::Asphalt).select(self.env.lights(), 0.0);
+        material
+    }
+
+    /// A factor on the roof's colour.
+    #[inline(always)]
+    fn roofing(self, point: &Point<L>, face: &Face<L>) -> F<L> {
+        let along = direction(face.extent);
+        let (upslope, per_facing) = (face.normal.cross(along), point.per_facing(face.normal));
+        let at = OnRoof {
+            x_m: face.offset.dot(along),
+            y_m: face.offset.dot(upslope),
+            pixel_x_m: point.pixel_along_m(along, per_facing),
+            pixel_y_m: point.pixel_along_m(upslope, per_facing),
+            along,
+            upslope,
+        };
+        let pixel_m = at.pixel_x_m.max(at.pixel_y_m);
+        let mut shade = noise(at.x_m * 0.22 + face.id.field(0, 8), at.y_m * 0.22) * pixel_m.ramp(4.0, 1.5) * 0.13 + 1.0;
+        shade = when!(pixel_m.lt(0.5), shade, shade * courses(face, &at, pixel_m));
+        let cluttered = face.is(Pattern::Gravel) & face.normal.dot(point.up).gt(0.9) & pixel_m.lt(4.0);
+        when!(cluttered, shade, shade * self.clutter(point, face, &at).mix(1.0, pixel_m.ramp(2.2, 4.0)))
+    }
+
+    #[inline(always)]
+    fn clutter(self, point: &Point<L>, face: &Face<L>, at: &OnRoof<L>) -> F<L> {
+        let (x, y) = (at.x_m * (1.0 / CLUTTER_CELL_M), at.y_m * (1.0 / CLUTTER_CELL_M));
+        let luck = hash(hash(face.id + (x.floor().truncate() << 20)) + y.floor().truncate());
+        let (width_m, depth_m) = (luck.field(8, 3) * 0.36 + 1.2, luck.field(11, 3) * 0.3 + 1.0);
+        let x_m = (x.fract() - 0.5) * CLUTTER_CELL_M + luck.field(14, 3) * 0.2 - 0.7;
+        let y_m = (y.fract() - 0.5) * CLUTTER_CELL_M + luck.field(17, 3) * 0.2 - 0.7;
+        let (per_x, per_y) = (1.0 / at.pixel_x_m, 1.0 / at.pixel_y_m);
+        let top = band(x_m, width_m, per_x) * band(y_m, depth_m, per_y);
+        let sun = self.env.sun() * (1.0 - self.env.sun().dot(point.up) * 0.5) * (1.0 - self.env.cloudiness());
+        let shadow = band(x_m + sun.dot(at.along) * 0.8, width_m + 0.15, per_x) * band(y_m + sun.dot(at.upslope) * 0.8, depth_m + 0.15, per_y);
+        let present = luck.field(27, 5).lt(12.0).select(1.0, 0.0);
+        (1.0 - shadow * present * 0.5).mix(luck.field(20, 3) * 0.15 + 0.65, top * present)
+    }
+}
+
+/// Single tiles, the seams of sheet metal, and grit.
+#[inline(always)]
+fn courses<L: Lanes>(face: &Face<L>, at: &OnRoof<L>, pixel_m: F<L>) -> F<L> {
+    let (l, tiled) = (pixel_m.0, face.is(Pattern::Tiles));
+    let per_column_m = tiled.select(4.0, 1.6);
+    let columns = stripes(at.x_m * per_column_m, l.f(0.2), at.pixel_x_m * per_column_m) - 0.2;
+    let rows = stripes(at.y_m * 2.8, l.f(0.2), at.pixel_y_m * 2.8) - 0.2;
+    let grit = noise(at.x_m * 1.7, at.y_m * 2.3) * pixel_m.ramp(0.5, 0.2);
+    let lines = tiled.select(rows * 0.4 + columns * 0.25, face.is(Pattern::Metal).select(columns * 0.3, 0.0));
+    grit * tiled.select(0.16, 0.05) - lines + 1.0
+}

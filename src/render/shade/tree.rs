@@ -1,0 +1,50 @@
+//! Trees, shaded as soft volumes of leaves whatever facets carry them.
+
+use super::{Material, Point, Shader, color};
+use crate::lanes::{Lanes, U, V3, hash, noise_with_slope, when};
+use crate::render::layout::{RECORD_WORDS, class};
+use crate::render::pack::{CROWN_HALF_HEIGHT, CROWN_MIDDLE};
+
+impl<L: Lanes> Shader<'_, L> {
+    #[inline(always)]
+    pub(super) fn tree(self, point: &Point<L>, record: U<L>) -> Material<L> {
+        let (part, index) = (record & class::BARK, record >> class::PART_BITS << RECORD_WORDS.ilog2());
+        let foot = index.load4(self.banks.shapes);
+        let [across, along, finish, seed] = (index + 4).load4(self.banks.shapes);
+        let radius_m = (across.reinterpret().squared() + along.reinterpret().squared()).sqrt();
+        let offset = point.position - self.lens.relative(V3::from_row(foot));
+        let rise_m = offset.dot(point.up);
+        let (outward, rise) = ((offset - point.up * rise_m) * (1.0 / radius_m), rise_m / foot[3].reinterpret());
+
+        let conifer = !(finish >> 24).equals(0);
+        let in_crown = (rise - CROWN_MIDDLE) * (1.0 / CROWN_HALF_HEIGHT);
+        let girth = outward.length();
+        // From 0 in the heart of the crown to 1 at its surface.
+        let exposed = conifer.select(girth / (1.15 - rise * 1.1).max(0.05), (girth * girth + in_crown * in_crown).sqrt());
+        let mut facing = (outward + point.up * conifer.select(girth * 0.6 + 0.05, in_crown + 0.35)).normalize();
+
+        let luck = hash(hash(seed) + part);
+        let speckle = part.equals(0).select(0.0, point.pixel_m.ramp(0.6, 0.1));
+        facing = facing + (V3::new(luck.field(8, 6), luck.field(14, 6), luck.field(20, 6)) * (1.0 / 63.0) - self.l.v3([0.5; 3])) * speckle;
+        let leafy = point.pixel_m.ramp(1.0, 0.35);
+        let clumps = when!(leafy.gt(0.0), self.l.v3([0.0; 3]), {
+            let (x, y) = (offset.x + rise_m * 0.7, offset.z - rise_m * 0.7);
+            let (coarse, slope_x, slope_y) = noise_with_slope(x * 0.9 + seed.field(0, 8), y * 0.9);
+            let (fine, ..) = noise_with_slope(x * 5.0, y * 5.0);
+            V3::new(slope_x * 0.22, coarse * 0.25 + fine * point.pixel_m.ramp(0.2, 0.06) * 0.4, slope_y * 0.22) * leafy
+        });
+        let brightness = (clumps.y + (luck.field(26, 6) * (1.0 / 63.0) - 0.5) * speckle * 0.6 + 1.0) * (exposed.ramp(0.4, 1.0) * 0.5 + 0.6);
+        let leaves = color::linear(color::channels(finish)) * brightness;
+
+        let bark = part.equals(class::BARK).select(1.0, 0.0);
+        let albedo = leaves.mix(self.l.v3([0.075, 0.058, 0.042]) * (clumps.y + 1.0), bark);
+        let normal = (facing + clumps).mix(outward, bark).normalize();
+        let mut material = Material::matte(albedo, normal, rise.ramp(0.1, 0.9) * 0.55 + 0.45);
+        // Light gets some way into a crown.
+        material.shadow_reach_m = radius_m * (1.0 - bark) * 0.3 + point.pixel_m * 2.0;
+        material.shadow_lift = self.l.f(0.5);
+        // Leaves pass light through to their shaded sides.
+        material.glow = leaves * self.l.v3([1.1, 1.15, 0.5]) * self.env.bounce() * ((1.0 - bark) * 0.5);
+        material
+    }
+}

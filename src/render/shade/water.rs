@@ -1,0 +1,41 @@
+//! Ripples. Those too fine for the pixel become roughness, so that the sun's glitter spreads with distance.
+
+use super::{Material, Point, Shader};
+use crate::lanes::{F, Lanes, V3, noise_with_slope, when};
+
+/// Of water square on, by Fresnel's equations at an index of 1.33.
+const REFLECTANCE: f32 = 0.02;
+
+impl<L: Lanes> Shader<'_, L> {
+    /// Covers a share of the ground, whose albedo is already the water's own colour there.
+    #[inline(always)]
+    pub(super) fn water(self, point: &Point<L>, ground: Material<L>, place: V3<L>, share: F<L>) -> Material<L> {
+        let pixel_m = point.pixel_m * point.per_facing(point.up).sqrt();
+        let mut tilt = self.l.v3([0.0; 3]);
+        // Each train of waves: its frequency, steepness and heading. Powers of two keep the noise's period.
+        for (per_m, steepness, [cos, sin]) in [(4.0, 0.035, [1.0, 0.5]), (1.0, 0.04, [1.0, -0.25]), (0.25, 0.032, [1.0, 0.25]), (0.0625, 0.016, [1.0, -0.5]), (0.007_812_5, 0.008, [1.0, 0.5])] {
+            let strength = (pixel_m * per_m).ramp(0.6, 0.2) * (pixel_m * per_m).ramp(0.0005, 0.002) * steepness;
+            tilt = when!(self.detailed() & strength.gt(0.0), tilt, {
+                // Deep-water waves travel at the square root of their length.
+                let travel = self.env.time_s() * (1.2 * f32::sqrt(per_m));
+                let along = (place.x * cos + place.z * sin) * per_m + travel;
+                let (_, slope, cross_slope) = noise_with_slope(along, (place.z * cos - place.x * sin) * (per_m * 0.5));
+                let (slope, cross_slope) = (slope * strength, cross_slope * strength * 0.6);
+                V3::new(tilt.x + slope * cos - cross_slope * sin, tilt.y, tilt.z + slope * sin + cross_slope * cos)
+            });
+        }
+        let unresolved = (pixel_m / (pixel_m + 0.6)).sqrt();
+        // Of unseen waves, the faces turned to the eye fill most of the view, so far water mirrors higher sky.
+        let level_view = point.view - point.up * point.view.dot(point.up);
+        let normal = point.up + tilt - level_view * (unresolved * 0.085 + 0.015);
+        Material {
+            normal: ground.normal.mix(normal, share).normalize(),
+            glow: ground.glow * (1.0 - share * 0.6),
+            mirror: share,
+            reflectance: self.l.v3([REFLECTANCE; 3]),
+            roughness: unresolved * 0.15 + 0.04,
+            skyline_sin: self.l.f(-1.0),
+            ..ground
+        }
+    }
+}

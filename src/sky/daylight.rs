@@ -1,0 +1,226 @@
+//! The light of one moment, weather and exposure included, as the small tables that shading reads.
+//!
+//! Every value is exposed already, and irradiances are over π, so that albedo times them is what the eye sees.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+use libm::{expf, powf};
+use rayon::prelude::*;
+
+use super::atmosphere::{self, Atmosphere, horizon_cosine, sine};
+
+/// Columns are sin(azimuth from the sun / 2); rows are the square root of the height above the horizon.
+pub const DOME_COLUMNS: usize = 48;
+pub const DOME_ROWS: usize = 40;
+/// By sin(angle from the sun / 2).
+pub const HAZE_ENTRIES: usize = 1024;
+/// By altitude, in steps of [`AIR_STEP_M`] from sea level.
+pub const AIR_ENTRIES: usize = 256;
+pub const AIR_STEP_M: f32 = 64.0;
+
+/// Makes sunlight from 50° up white.
+const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.04, 1.15);
+const NIGHT_ZENITH: Vec3 = Vec3::new(0.0035, 0.0065, 0.016);
+const NIGHT_HORIZON: Vec3 = Vec3::new(0.011, 0.016, 0.030);
+const MOONLIGHT: Vec3 = Vec3::new(0.030, 0.044, 0.078);
+const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+/// What streets, fields and walls send back of the light that falls on them.
+const SURROUNDINGS_ALBEDO: Vec3 = Vec3::new(0.24, 0.21, 0.16);
+
+/// All that daylight depends on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Conditions {
+    pub sun_sin_elevation: f32,
+    pub cloudiness: f32,
+    pub eye_altitude_m: f32,
+    /// Where exposure is metered.
+    pub ground_altitude_m: f32,
+}
+
+pub struct Daylight {
+    /// The sky's radiance, without clouds' shapes or the sun's disc.
+    pub dome: Vec<Vec3>,
+    /// The colour that distance tends to.
+    pub haze: Vec<Vec3>,
+    /// Direct sunlight, and the mean density of Rayleigh and Mie scatterers between there and the eye.
+    pub air: Vec<(Vec3, [f32; 2])>,
+    pub rayleigh_per_m: Vec3,
+    pub mie_per_m: Vec3,
+    pub horizon_sin: f32,
+    /// Sky light on level ground, on the mean wall, and what a wall gains by facing the sun.
+    pub sky_above: Vec3,
+    pub sky_beside: Vec3,
+    pub sky_sunward: Vec3,
+    /// Light from the surroundings on a face that sees nothing else.
+    pub bounce: Vec3,
+    pub sun_at_eye: Vec3,
+    pub sun_on_clouds: Vec3,
+    /// From 0 by day to 1 at night: city lights, then stars.
+    pub lights: f32,
+    pub stars: f32,
+}
+
+/// Turns the clear sky's physical light into this moment's picture values.
+struct Grading {
+    scale: Vec3,
+    /// How far the sky has turned grey, and that grey's mean radiance.
+    greyness: f32,
+    grey: Vec3,
+    /// The share of sunlight that comes straight through the weather.
+    direct: f32,
+}
+
+impl Grading {
+    fn new(clear_sky: Vec3, sun: Vec3, conditions: &Conditions) -> Self {
+        let Conditions { sun_sin_elevation, cloudiness, .. } = *conditions;
+        let on_ground = (clear_sky + sun * sun_sin_elevation.max(0.0)).dot(LUMINANCE);
+        // Walls catch a low sun that the ground misses.
+        let metered = (on_ground + sun.dot(LUMINANCE) * 0.22 * sine(sun_sin_elevation)).max(1e-9);
+        // The eye adapts less than fully, and less still in twilight, so that evening looks like evening.
+        const DUSK: f32 = 0.012;
+        let exposure = 1.75 * powf(metered.max(DUSK), -0.80) * powf((metered / DUSK).min(1.0), -0.56);
+        let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
+        let tint = (clear_sky / clear_sky.dot(LUMINANCE).max(1e-12)).lerp(Vec3::new(0.96, 1.0, 1.07), smoothstep(-0.25, 0.12, sun_sin_elevation));
+        Self {
+            scale: WHITE_BALANCE * scale,
+            greyness: cloudiness * cloudiness * cloudiness,
+            grey: tint * (scale * (on_ground * 0.62).max(clear_sky.dot(LUMINANCE))),
+            direct: 1.0 - cloudiness * cloudiness * cloudiness * (2.0 - cloudiness),
+        }
+    }
+
+    fn sky(&self, clear: Vec3, sin_elevation: f32) -> Vec3 {
+        let rise = sin_elevation.max(0.0);
+        // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
+        (clear * self.scale).lerp(self.grey * (0.72 + 0.42 * rise), self.greyness) + NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt())
+    }
+}
+
+impl Daylight {
+    pub fn new(atmosphere: &Atmosphere, conditions: &Conditions) -> Self {
+        // Past this the sky's own light has been faded out, and the tables hold nothing.
+        let sun = conditions.sun_sin_elevation.max(-0.21);
+        let ground_km = conditions.ground_altitude_m.max(0.0) / 1000.0;
+        let eye_km = conditions.eye_altitude_m.max(1.0) / 1000.0;
+        let [above, beside, sunward] = sky_irradiance(atmosphere, ground_km, sun);
+        let grading = Grading::new(above, atmosphere.sunlight(ground_km, sun) / PI, conditions);
+        let sunlight = |altitude_km: f32| atmosphere.sunlight(altitude_km, sun) * grading.scale / PI;
+
+        let horizon_sin = horizon_cosine(eye_km);
+        let dome_row = |row: usize| {
+            let rise = row as f32 / (DOME_ROWS - 1) as f32;
+            let sin_elevation = horizon_sin + (rise * rise).max(2e-4) * (1.0 - horizon_sin);
+            let (ray, grading) = (atmosphere.ray(eye_km, sin_elevation), &grading);
+            (0..DOME_COLUMNS).map(move |column| {
+                let half_sine = column as f32 / (DOME_COLUMNS - 1) as f32;
+                grading.sky(atmosphere.radiance(&ray, 1.0 - 2.0 * half_sine * half_sine, sun), sin_elevation)
+            })
+        };
+        let dome: Vec<Vec3> = (0..DOME_ROWS).into_par_iter().flat_map_iter(dome_row).collect();
+
+        let sky_above = (above * grading.scale).lerp(grading.grey, grading.greyness) + MOONLIGHT;
+        let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
+        let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.15);
+        let air_entry = |index: usize| {
+            let altitude_km = index as f32 * AIR_STEP_M / 1000.0;
+            let heights_km = [atmosphere::RAYLEIGH_HEIGHT_KM, atmosphere::MIE_HEIGHT_KM];
+            (sunlight(altitude_km) * grading.direct, heights_km.map(|scale_km| mean_density(eye_km / scale_km, altitude_km / scale_km)))
+        };
+        Self {
+            haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun),
+            dome,
+            air: (0..AIR_ENTRIES).map(air_entry).collect(),
+            rayleigh_per_m: atmosphere::RAYLEIGH_PER_KM / 1000.0,
+            mie_per_m: atmosphere.mie_per_km / 1000.0,
+            horizon_sin,
+            sky_above,
+            sky_beside: (beside * grading.scale).lerp(grading.grey * 0.45, grading.greyness) + MOONLIGHT * 0.45,
+            sky_sunward: sunward * grading.scale * (1.0 - grading.greyness),
+            bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
+            sun_at_eye: sunlight(eye_km) * grading.direct,
+            sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),
+            lights: 1.0 - smoothstep(-0.10, 0.015, conditions.sun_sin_elevation),
+            stars: (1.0 - smoothstep(-0.24, -0.11, conditions.sun_sin_elevation)) * (1.0 - grading.greyness),
+        }
+    }
+}
+
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// The mean of e^-h between two heights.
+fn mean_density(a: f32, b: f32) -> f32 {
+    if (a - b).abs() < 0.01 { expf(-(a + b) / 2.0) } else { (expf(-a) - expf(-b)) / (b - a) }
+}
+
+/// The clear sky's irradiance over π on level ground, on the mean wall, and its gain on a wall that faces the sun.
+fn sky_irradiance(atmosphere: &Atmosphere, altitude_km: f32, sun: f32) -> [Vec3; 3] {
+    const STEPS: usize = 8;
+    let mut sums = [Vec3::ZERO; 3];
+    for rise in (0..STEPS).map(|ring| (ring as f32 + 0.5) / STEPS as f32) {
+        let ray = atmosphere.ray(altitude_km, rise);
+        for cos_azimuth in (0..STEPS).map(|step| libm::cosf((step as f32 + 0.5) / STEPS as f32 * PI)) {
+            let light = atmosphere.radiance(&ray, cos_azimuth, sun) * (2.0 / (STEPS * STEPS) as f32);
+            for (sum, facing) in sums.iter_mut().zip([rise, sine(rise) / PI, sine(rise) * cos_azimuth / 2.0]) {
+                *sum += light * facing;
+            }
+        }
+    }
+    sums
+}
+
+/// Haze takes the colour of the horizon at the same angle from the sun, so that far ground melts into the sky.
+fn haze_by_angle(horizon: &[Vec3], horizon_sin: f32, sun: f32) -> Vec<Vec3> {
+    let entry = |index: usize| {
+        let half_sine = (index as f32 + 0.5) / HAZE_ENTRIES as f32;
+        let cos_angle = 1.0 - 2.0 * half_sine * half_sine;
+        let cos_azimuth = (cos_angle - horizon_sin * sun) / (sine(horizon_sin) * sine(sun)).max(1e-6);
+        let column = (0.5 - 0.5 * cos_azimuth).clamp(0.0, 0.99999).sqrt() * (DOME_COLUMNS - 1) as f32;
+        horizon[column as usize].lerp(horizon[column as usize + 1], column.fract())
+    };
+    (0..HAZE_ENTRIES).map(entry).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn daylight(atmosphere: &Atmosphere, elevation_deg: f32, cloudiness: f32) -> Daylight {
+        let sun_sin_elevation = libm::sinf(elevation_deg.to_radians());
+        Daylight::new(atmosphere, &Conditions { sun_sin_elevation, cloudiness, eye_altitude_m: 100.0, ground_altitude_m: 0.0 })
+    }
+
+    #[test]
+    fn direct_light_on_level_ground_rises_with_the_sun_and_is_gone_by_night() {
+        let air = Atmosphere::new(60.0);
+        let on_ground = |deg: f32| daylight(&air, deg, 0.0).air[0].0.dot(LUMINANCE) * libm::sinf(deg.to_radians());
+        let lights = [0.5, 2.0, 5.0, 10.0, 20.0, 40.0, 60.0, 85.0].map(on_ground);
+        assert!(lights.is_sorted_by(|a, b| a < b), "{lights:?}");
+        for deg in [-6.0, -10.0, -45.0, -90.0] {
+            assert!(daylight(&air, deg, 0.0).air.iter().all(|entry| entry.0 == Vec3::ZERO), "{deg}°");
+        }
+    }
+
+    #[test]
+    fn cloud_dims_the_sun_greys_the_sky_and_raises_the_ambient_share() {
+        let air = Atmosphere::new(60.0);
+        for elevation_deg in [8.0, 30.0, 70.0] {
+            let trends = (0..=10).map(|tenths| {
+                let light = daylight(&air, elevation_deg, tenths as f32 / 10.0);
+                let (sun, sky, zenith) = (light.air[0].0.y, light.sky_above.y, light.dome[light.dome.len() - 1]);
+                Vec3::new(-sun, zenith.x / zenith.z, sky / (sky + sun))
+            });
+            assert!(trends.is_sorted_by(|a, b| a.cmplt(*b).all()), "{elevation_deg}°");
+        }
+    }
+
+    #[test]
+    fn the_night_sky_keeps_a_few_percent_of_the_days_light() {
+        let air = Atmosphere::new(60.0);
+        let mean = |deg| daylight(&air, deg, 0.0).dome.iter().map(|light| light.dot(LUMINANCE)).sum::<f32>();
+        assert!((0.01..0.04).contains(&(mean(-40.0) / mean(40.0))), "{}", mean(-40.0) / mean(40.0));
+    }
+}
