@@ -26,11 +26,10 @@ pub mod cache;
 pub mod geo;
 
 #[doc(hidden)]
-<<<<<<< HEAD
 pub mod crs;
-=======
+
+#[doc(hidden)]
 pub mod lanes;
->>>>>>> 50d69a0 (Add lanes and the atmosphere)
 
 #[doc(hidden)]
 pub mod terrain;
