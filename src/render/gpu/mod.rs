@@ -39,7 +39,7 @@ pub struct Readback {
     link: Arc<Link>,
     region: Rect,
     buffer: wgpu::Buffer,
-    submission: wgpu::SubmissionIndex,
+    submission: Option<wgpu::SubmissionIndex>,
     mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 
@@ -185,7 +185,7 @@ impl Link {
 
 impl Readback {
     pub fn wait(self, canvas: &dyn Canvas) -> Result<()> {
-        self.link.device.poll(wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None }).map_err(failed)?;
+        self.link.device.poll(wgpu::PollType::Wait { submission_index: self.submission, timeout: None }).map_err(failed)?;
         self.mapped.recv().map_err(failed)?.map_err(failed)?;
         self.link.check()?;
         canvas.put(self.region, bytemuck::cast_slice(&self.buffer.get_mapped_range(..).map_err(failed)?), self.region.width());

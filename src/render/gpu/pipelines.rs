@@ -111,6 +111,7 @@ impl Pipelines {
                 format,
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
                 view_formats: &[],
+ texture_binding_view_dimension: None,
             };
             device.create_texture(&descriptor).create_view(&Default::default())
         };
