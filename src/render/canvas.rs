@@ -35,12 +35,19 @@ impl Canvas for ColorCanvas<'_> {
         let bytes = |word: u32| word & 0xff | word >> 2 & 0xff00 | word >> 4 & 0xff_0000;
         let width = rect.width() / self.scale;
         let mut line = vec![0; width];
-        for (row, words) in self.rows[rect.top as usize / self.scale..].iter().zip(words.chunks(stride * self.scale)).take(rect.height() / self.scale) {
+        for (row, words) in self.rows[rect.top as usize / self.scale..]
+            .iter()
+            .zip(words.chunks(stride * self.scale))
+            .take(rect.height() / self.scale)
+        {
             if self.scale == 1 {
                 line.iter_mut().zip(words).for_each(|(out, sum)| *out = bytes(rounded(*sum)));
             } else {
-                for ((out, upper), lower) in line.iter_mut().zip(words.as_chunks::<2>().0).zip(words[stride..].as_chunks::<2>().0) {
-                    *out = bytes(rounded(rounded(upper[0]) + rounded(upper[1]) + rounded(lower[0]) + rounded(lower[1])));
+                for ((out, upper), lower) in
+                    line.iter_mut().zip(words.as_chunks::<2>().0).zip(words[stride..].as_chunks::<2>().0)
+                {
+                    *out =
+                        bytes(rounded(rounded(upper[0]) + rounded(upper[1]) + rounded(lower[0]) + rounded(lower[1])));
                 }
             }
             let mut row = row.lock().unwrap_or_else(PoisonError::into_inner);
@@ -87,7 +94,8 @@ impl Canvas for TruthCanvas {
                 let index = y as usize * self.width + x as usize;
                 (passes.depth_m[index], passes.id[index]) = (f32::from_bits(depth), id);
                 let [x, y, z, _] = normal.to_le_bytes().map(|byte| f64::from(byte) - 128.0);
-                let bytes = enu_from_render(DVec3::new(x, y, z)).to_array().map(|part| (part * (127.5 / 127.0) + 128.0) as u8);
+                let bytes =
+                    enu_from_render(DVec3::new(x, y, z)).to_array().map(|part| (part * (127.5 / 127.0) + 128.0) as u8);
                 passes.normal_rgb[3 * index..][..3].copy_from_slice(&if id == 0 { [0; 3] } else { bytes });
             }
         }

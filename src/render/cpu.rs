@@ -80,7 +80,8 @@ impl Workspace {
     fn draw_tile(&mut self, simd: InstructionSet, plan: &Plan, banks: Banks, rect: Rect, order: &[u64]) {
         let multisampled = plan.output == Output::Color { multisampled: true };
         let row_len = TILE_WIDTH * if multisampled { 4 } else { 1 };
-        let (depths, surfaces) = (aligned(&mut self.depths, row_len * rect.height()), aligned(&mut self.surfaces, row_len * rect.height()));
+        let (depths, surfaces) =
+            (aligned(&mut self.depths, row_len * rect.height()), aligned(&mut self.surfaces, row_len * rect.height()));
         depths.fill(0);
         surfaces.fill(class::SKY);
         let target = Target { rect, depths, surfaces };
@@ -97,7 +98,14 @@ impl Workspace {
         self.pixels[..TILE_PIXELS].fill(0);
         let batches = depths.chunks(row_len * BATCH_ROWS).zip(surfaces.chunks(row_len * BATCH_ROWS));
         for (batch, (depths, surfaces)) in batches.enumerate() {
-            simd.run(Resolve { multisampled, first_row: batch * BATCH_ROWS, width: rect.width(), depths, surfaces, queues: &mut self.queues });
+            simd.run(Resolve {
+                multisampled,
+                first_row: batch * BATCH_ROWS,
+                width: rect.width(),
+                depths,
+                surfaces,
+                queues: &mut self.queues,
+            });
             simd.run(Shade { banks, rect, queues: &mut self.queues, pixels: &mut self.pixels });
         }
     }
@@ -131,11 +139,19 @@ impl Kernel for Resolve<'_> {
                 let (index, corners) = ((row * TILE_WIDTH + x) * samples, corners(l, x, self.first_row + row));
                 let (depths, surfaces) = (&self.depths[index..], &self.surfaces[index..]);
                 if !self.multisampled {
-                    enqueue(self.queues, resolve::whole(l.read(surfaces), l.read(depths).reinterpret()), corners, every);
+                    enqueue(
+                        self.queues,
+                        resolve::whole(l.read(surfaces), l.read(depths).reinterpret()),
+                        corners,
+                        every,
+                    );
                     continue;
                 }
                 let [a, b, c, d] = l.read4(depths);
-                let samples = Samples::new(l.read4(surfaces), [a.reinterpret(), b.reinterpret(), c.reinterpret(), d.reinterpret()]);
+                let samples = Samples::new(
+                    l.read4(surfaces),
+                    [a.reinterpret(), b.reinterpret(), c.reinterpret(), d.reinterpret()],
+                );
                 if l.bitmask(samples.on_edge()) == 0 {
                     enqueue(self.queues, samples.inside(), corners, every);
                 } else {
@@ -189,7 +205,10 @@ impl Kernel for Shade<'_> {
                     depth: l.read(&queue.depths[first..]).reinterpret(),
                     spot: l.read(&queue.spots[first..]),
                 };
-                l.write(shader.color(fragment, l.f(self.rect.left as f32), l.f(self.rect.top as f32)), &mut colors[first..]);
+                l.write(
+                    shader.color(fragment, l.f(self.rect.left as f32), l.f(self.rect.top as f32)),
+                    &mut colors[first..],
+                );
             }
             let pixels = &mut self.pixels[..TILE_PIXELS];
             for (spot, color) in queue.spots[..len].iter().zip(&colors) {
@@ -215,7 +234,8 @@ impl Kernel for Truth<'_> {
     fn run<L: Host>(self, l: L) {
         let shader = Shader::new(l, self.banks);
         for index in (0..self.depths.len()).step_by(L::LEN) {
-            let mut fragment = resolve::whole(l.read(&self.surfaces[index..]), l.read(&self.depths[index..]).reinterpret());
+            let mut fragment =
+                resolve::whole(l.read(&self.surfaces[index..]), l.read(&self.depths[index..]).reinterpret());
             fragment.spot = fragment.spot + corners(l, index % TILE_WIDTH, index / TILE_WIDTH);
             let [depth, id, normal] = shader.truth(fragment, l.f(self.rect.left as f32), l.f(self.rect.top as f32));
             l.write4([depth, id, normal, l.u(0)], &mut self.pixels[TRUTH_WORDS * index..]);

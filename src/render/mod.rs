@@ -61,7 +61,12 @@ impl Renderer {
         Self::with_instruction_set(world, backend, cache_bytes, InstructionSet::from_env()?)
     }
 
-    pub fn with_instruction_set(world: Arc<World>, backend: Backend, cache_bytes: usize, simd: InstructionSet) -> Result<Self> {
+    pub fn with_instruction_set(
+        world: Arc<World>,
+        backend: Backend,
+        cache_bytes: usize,
+        simd: InstructionSet,
+    ) -> Result<Self> {
         let gpu = (backend == Backend::Gpu).then(Gpu::new).transpose()?;
         // A surface's id can point this far into a bank; the device's limit leaves room for gaps between entries.
         let limit = gpu.as_ref().map_or(u64::MAX, |gpu| gpu.bank_bytes() / 3 * 2).min(320 << 20) as usize;
@@ -117,7 +122,9 @@ impl Renderer {
                     cpu::draw(self.simd, &plan, self.planner.banks(&plan), canvas);
                     continue;
                 };
-                in_flight.replace(gpu.submit(&self.planner, &plan)?).map_or(Ok(()), |earlier: Readback| earlier.wait(canvas))?;
+                in_flight
+                    .replace(gpu.submit(&self.planner, &plan)?)
+                    .map_or(Ok(()), |earlier: Readback| earlier.wait(canvas))?;
             }
             self.planner.world().terrain().check()
         })?;

@@ -45,7 +45,9 @@ impl Table {
         };
         let (row, up) = split((altitude_km.max(0.0) / DEPTH_KM).sqrt(), self.altitudes);
         let (column, along) = split(cosine.abs().sqrt().copysign(cosine) * 0.5 + 0.5, self.angles);
-        let line = |row: usize| self.values[row * self.angles + column].lerp(self.values[row * self.angles + column + 1], along);
+        let line = |row: usize| {
+            self.values[row * self.angles + column].lerp(self.values[row * self.angles + column + 1], along)
+        };
         line(row).lerp(line(row + 1), up)
     }
 }
@@ -160,7 +162,8 @@ fn trace(mie_per_km: Vec3, altitude_km: f32, cos_zenith: f32, count: usize) -> R
     };
     let mut transmittance = Vec3::ONE;
     let step = |index: usize| {
-        let [near_km, far_km] = [index, index + 1].map(|edge| length_km.max(0.0) * (edge * edge) as f32 / (count * count) as f32);
+        let [near_km, far_km] =
+            [index, index + 1].map(|edge| length_km.max(0.0) * (edge * edge) as f32 / (count * count) as f32);
         let distance_km = (near_km + far_km) / 2.0;
         let lift = lift_km2(altitude_km) + distance_km * (2.0 * along_km + distance_km);
         let altitude_km = (lift / (GROUND_KM + (GROUND_KM * GROUND_KM + lift).sqrt())).max(0.0);
@@ -205,7 +208,8 @@ mod tests {
     #[test]
     fn the_sun_dims_and_reddens_as_it_sinks_and_less_so_high_up() {
         let air = Atmosphere::new(60.0);
-        let lights = [90f32, 45.0, 20.0, 10.0, 5.0, 2.0, 0.5].map(|deg| air.sunlight(0.0, libm::sinf(deg.to_radians())));
+        let lights =
+            [90f32, 45.0, 20.0, 10.0, 5.0, 2.0, 0.5].map(|deg| air.sunlight(0.0, libm::sinf(deg.to_radians())));
         for pair in lights.windows(2) {
             assert!(pair[1].y < pair[0].y && pair[1].x / pair[1].z > pair[0].x / pair[0].z, "{pair:?}");
         }

@@ -81,7 +81,8 @@ impl Grading {
         const DUSK: f32 = 0.012;
         let exposure = 1.75 * powf(metered.max(DUSK), -0.80) * powf((metered / DUSK).min(1.0), -0.56);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
-        let tint = (clear_sky / clear_sky.dot(LUMINANCE).max(1e-12)).lerp(Vec3::new(0.96, 1.0, 1.07), smoothstep(-0.25, 0.12, sun_sin_elevation));
+        let tint = (clear_sky / clear_sky.dot(LUMINANCE).max(1e-12))
+            .lerp(Vec3::new(0.96, 1.0, 1.07), smoothstep(-0.25, 0.12, sun_sin_elevation));
         Self {
             scale: WHITE_BALANCE * scale,
             greyness: cloudiness * cloudiness * cloudiness,
@@ -93,7 +94,8 @@ impl Grading {
     fn sky(&self, clear: Vec3, sin_elevation: f32) -> Vec3 {
         let rise = sin_elevation.max(0.0);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
-        (clear * self.scale).lerp(self.grey * (0.72 + 0.42 * rise), self.greyness) + NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt())
+        (clear * self.scale).lerp(self.grey * (0.72 + 0.42 * rise), self.greyness)
+            + NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt())
     }
 }
 
@@ -125,7 +127,10 @@ impl Daylight {
         let air_entry = |index: usize| {
             let altitude_km = index as f32 * AIR_STEP_M / 1000.0;
             let heights_km = [atmosphere::RAYLEIGH_HEIGHT_KM, atmosphere::MIE_HEIGHT_KM];
-            (sunlight(altitude_km) * grading.direct, heights_km.map(|scale_km| mean_density(eye_km / scale_km, altitude_km / scale_km)))
+            (
+                sunlight(altitude_km) * grading.direct,
+                heights_km.map(|scale_km| mean_density(eye_km / scale_km, altitude_km / scale_km)),
+            )
         };
         Self {
             haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun),
@@ -190,7 +195,10 @@ mod tests {
 
     fn daylight(atmosphere: &Atmosphere, elevation_deg: f32, cloudiness: f32) -> Daylight {
         let sun_sin_elevation = libm::sinf(elevation_deg.to_radians());
-        Daylight::new(atmosphere, &Conditions { sun_sin_elevation, cloudiness, eye_altitude_m: 100.0, ground_altitude_m: 0.0 })
+        Daylight::new(
+            atmosphere,
+            &Conditions { sun_sin_elevation, cloudiness, eye_altitude_m: 100.0, ground_altitude_m: 0.0 },
+        )
     }
 
     #[test]

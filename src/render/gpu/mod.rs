@@ -50,10 +50,14 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 impl Gpu {
     pub fn new() -> Result<Self> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|cause| {
-            Error::new(format_args!("no GPU adapter was found: {cause}"))
-                .with_help("install a Vulkan driver (Debian's mesa-vulkan-drivers has a software one), or use `--backend cpu`")
+            Error::new(format_args!("no GPU adapter was found: {cause}")).with_help(
+                "install a Vulkan driver (Debian's mesa-vulkan-drivers has a software one), or use `--backend cpu`",
+            )
         })?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(failed)?;
@@ -113,14 +117,22 @@ impl Gpu {
         let mut changed = changed;
         if bytes > self.buffers[slot].size() {
             if bytes > self.bank_bytes() {
-                return Err(failed(format_args!("this view needs a buffer of {} MB, and it allows {}", bytes >> 20, self.bank_bytes() >> 20)));
+                return Err(failed(format_args!(
+                    "this view needs a buffer of {} MB, and it allows {}",
+                    bytes >> 20,
+                    self.bank_bytes() >> 20
+                )));
             }
             let size = (2 * bytes).min(self.bank_bytes());
             self.buffers[slot] = buffer(&self.link.device, size, BufferUsages::STORAGE | BufferUsages::COPY_DST);
             changed = std::slice::from_ref(&everything);
         }
         for range in changed {
-            self.queue.write_buffer(&self.buffers[slot], 4 * range.start as u64, bytemuck::cast_slice(&words[range.clone()]));
+            self.queue.write_buffer(
+                &self.buffers[slot],
+                4 * range.start as u64,
+                bytemuck::cast_slice(&words[range.clone()]),
+            );
         }
         Ok(())
     }
@@ -147,7 +159,14 @@ fn region_words(plan: &Plan) -> (Vec<u32>, [Range<u32>; 3]) {
     (words, groups)
 }
 
-fn record(encoder: &mut wgpu::CommandEncoder, pipelines: &Pipelines, targets: &Targets, banks: &wgpu::BindGroup, region: Rect, groups: &[Range<u32>; 3]) {
+fn record(
+    encoder: &mut wgpu::CommandEncoder,
+    pipelines: &Pipelines,
+    targets: &Targets,
+    banks: &wgpu::BindGroup,
+    region: Rect,
+    groups: &[Range<u32>; 3],
+) {
     let store = wgpu::StoreOp::Store;
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -185,10 +204,17 @@ impl Link {
 
 impl Readback {
     pub fn wait(self, canvas: &dyn Canvas) -> Result<()> {
-        self.link.device.poll(wgpu::PollType::Wait { submission_index: self.submission, timeout: None }).map_err(failed)?;
+        self.link
+            .device
+            .poll(wgpu::PollType::Wait { submission_index: self.submission, timeout: None })
+            .map_err(failed)?;
         self.mapped.recv().map_err(failed)?.map_err(failed)?;
         self.link.check()?;
-        canvas.put(self.region, bytemuck::cast_slice(&self.buffer.get_mapped_range(..).map_err(failed)?), self.region.width());
+        canvas.put(
+            self.region,
+            bytemuck::cast_slice(&self.buffer.get_mapped_range(..).map_err(failed)?),
+            self.region.width(),
+        );
         self.buffer.unmap();
         self.link.spare_buffers.lock().unwrap_or_else(PoisonError::into_inner).push(self.buffer);
         Ok(())

@@ -35,7 +35,11 @@ fn layout(device: &wgpu::Device, visibility: ShaderStages, types: &[BindingType]
 }
 
 fn storage(read_only: bool) -> BindingType {
-    BindingType::Buffer { ty: wgpu::BufferBindingType::Storage { read_only }, has_dynamic_offset: false, min_binding_size: None }
+    BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Storage { read_only },
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    }
 }
 
 /// The four banks, then the region.
@@ -43,8 +47,13 @@ pub fn banks_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     layout(device, ShaderStages::VERTEX | ShaderStages::COMPUTE, &[storage(true); 5])
 }
 
-pub fn bind<'a>(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>) -> wgpu::BindGroup {
-    let entries: Vec<_> = resources.into_iter().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+pub fn bind<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        resources.into_iter().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
@@ -64,15 +73,30 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device, banks: &wgpu::BindGroupLayout, output: Output) -> Self {
         let source = wgpu::ShaderSource::Wgsl(source::wgsl(output).into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("facett"), source });
-        let texture = |sample_type| BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: samples(output) > 1 };
+        let texture = |sample_type| BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: samples(output) > 1,
+        };
         let types = [texture(wgpu::TextureSampleType::Uint), texture(wgpu::TextureSampleType::Depth), storage(false)];
         let targets_layout = layout(device, ShaderStages::COMPUTE, &types);
-        let pipeline_layout = |bind_group_layouts| device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 });
+        let pipeline_layout = |bind_group_layouts| {
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts,
+                immediate_size: 0,
+            })
+        };
         let groups = [Some(banks), Some(&targets_layout)];
         let visibility = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("visibility"),
             layout: Some(&pipeline_layout(&groups[..1])),
-            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
             primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
@@ -82,7 +106,12 @@ impl Pipelines {
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState { count: samples(output), ..Default::default() },
-            fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets: &[Some(SURFACE_FORMAT.into())] }),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(SURFACE_FORMAT.into())],
+            }),
             multiview_mask: None,
             cache: None,
         });
@@ -111,13 +140,17 @@ impl Pipelines {
                 format,
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
                 view_formats: &[],
- texture_binding_view_dimension: None,
+                texture_binding_view_dimension: None,
             };
             device.create_texture(&descriptor).create_view(&Default::default())
         };
         let create = || {
             let (surfaces, depths) = (view(SURFACE_FORMAT), view(DEPTH_FORMAT));
-            let pixels = buffer(device, output_bytes(self.output, (width * height) as usize), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+            let pixels = buffer(
+                device,
+                output_bytes(self.output, (width * height) as usize),
+                BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+            );
             let views = [&surfaces, &depths].map(wgpu::BindingResource::TextureView);
             let bindings = bind(device, &self.targets_layout, views.into_iter().chain([pixels.as_entire_binding()]));
             Targets { size, surfaces, depths, pixels, bindings }

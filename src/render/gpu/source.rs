@@ -57,10 +57,19 @@ pub fn wgsl(output: Output) -> String {
         let [first, second] = samples.split().map(returned);
         format!("array({first}, {second}, vec3u(u32({})))", samples.on_edge().1)
     });
-    let signature = if output == Output::Truth { "truth(seen: vec3u, corner_px: vec2f) -> vec3u" } else { "color(seen: vec3u, corner_px: vec2f) -> u32" };
+    let signature = if output == Output::Truth {
+        "truth(seen: vec3u, corner_px: vec2f) -> vec3u"
+    } else {
+        "color(seen: vec3u, corner_px: vec2f) -> u32"
+    };
     text + &Tracer::function(signature, |t| {
-        let fragment = Fragment { surface: t.word_input("seen.x"), depth: t.word_input("seen.y").reinterpret(), spot: t.word_input("seen.z") };
-        let (shader, left_px, top_px) = (Shader::new(t, banks), t.float_input("corner_px.x"), t.float_input("corner_px.y"));
+        let fragment = Fragment {
+            surface: t.word_input("seen.x"),
+            depth: t.word_input("seen.y").reinterpret(),
+            spot: t.word_input("seen.z"),
+        };
+        let (shader, left_px, top_px) =
+            (Shader::new(t, banks), t.float_input("corner_px.x"), t.float_input("corner_px.y"));
         if output == Output::Truth {
             let [depth, id, normal] = shader.truth(fragment, left_px, top_px);
             format!("vec3u({}, {}, {})", depth.1, id.1, normal.1)

@@ -19,7 +19,8 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
     let patch = world.frame().patch(middle.truncate(), (bounds.max - middle).truncate().max_element().max(1.0));
     let anchor = patch.to_render(middle).round();
     let mesh = &chunk.mesh;
-    let positions: Vec<Vec3> = mesh.positions.iter().map(|point| (patch.to_render(*point) - anchor).as_vec3()).collect();
+    let positions: Vec<Vec3> =
+        mesh.positions.iter().map(|point| (patch.to_render(*point) - anchor).as_vec3()).collect();
 
     let mut records = Vec::with_capacity(mesh.faces.len() * RECORD_WORDS + mesh.triangles.len() * 4);
     let mut solids = Vec::with_capacity(chunk.solids.len());
@@ -27,7 +28,9 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
         let range = solid.start as usize..solid.end as usize;
         let walls = mesh.faces[range.clone()].iter().filter(|face| face.kind == FaceKind::Wall);
         let main_wall = walls.max_by(|a, b| a.size_m.x.total_cmp(&b.size_m.x));
-        let buried = |face: &Face| face.kind == FaceKind::Floor && main_wall.is_some_and(|wall| face.origin.z < wall.origin.z - 0.01);
+        let buried = |face: &Face| {
+            face.kind == FaceKind::Floor && main_wall.is_some_and(|wall| face.origin.z < wall.origin.z - 0.01)
+        };
         let faces: Vec<usize> = range.filter(|&face| !buried(&mesh.faces[face])).collect();
         for &face in &faces {
             records.extend(record(&patch, &mesh.faces[face], &chunk.settings[face], main_wall));
@@ -58,15 +61,18 @@ fn record(patch: &Patch, face: &Face, setting: &FaceSetting, main_wall: Option<&
     let [x, y, z] = patch.to_render(face.origin).as_vec3().to_array().map(f32::to_bits);
     let size_m = face.size_m.as_vec2();
     let (facade, extent) = if face.kind == FaceKind::Wall {
-        let [length, height] = size_m.to_array().map(|side_m| u32::from((side_m * WALL_STEPS_PER_M + 0.5) as u16).max(1));
+        let [length, height] =
+            size_m.to_array().map(|side_m| u32::from((side_m * WALL_STEPS_PER_M + 0.5) as u16).max(1));
         (Facade::new(face.finish.pattern, size_m, setting.id), length | height << 16)
     } else {
         // A roof's pattern runs along its eaves, or along the main wall if it is flat.
-        let facing = if face.normal.z.abs() < 0.999 { face.normal } else { main_wall.map_or(DVec3::X, |wall| wall.normal) };
+        let facing =
+            if face.normal.z.abs() < 0.999 { face.normal } else { main_wall.map_or(DVec3::X, |wall| wall.normal) };
         (Facade::default(), direction_word(patch, DVec3::Z.cross(facing).normalize_or(DVec3::X)))
     };
     let [width, height] = facade.window.to_array().map(|share| (share * 15.0 + 0.5) as u8);
-    let [rise, gap] = [setting.blocker_height_m, setting.blocker_distance_m].map(|m| (m.max(0.0).sqrt() * BLOCKER_STEPS + 0.5) as u8);
+    let [rise, gap] =
+        [setting.blocker_height_m, setting.blocker_distance_m].map(|m| (m.max(0.0).sqrt() * BLOCKER_STEPS + 0.5) as u8);
     [
         x,
         y,

@@ -22,8 +22,14 @@ pub const TOLERANCES_M: [f64; 5] = [0.0, 0.25, 1.0, 3.0, 8.0];
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ModelKey {
     /// Meshed to suit layers of this many cells.
-    Ground { page: PageKey, cells: u16 },
-    Chunk { index: u32, detail: u8 },
+    Ground {
+        page: PageKey,
+        cells: u16,
+    },
+    Chunk {
+        index: u32,
+        detail: u8,
+    },
     Trees(PageKey),
     Species(Species),
 }

@@ -161,9 +161,11 @@ impl Shaper {
             self.tier(foot, (foot + step * 2.2).min(1.0), radius * if sprays == 0 { 1.0 } else { 0.7 }, sides, part);
             for _ in 0..(sprays as f32 * (radius + 0.2)) as usize {
                 let outward = around(self.jitter());
-                let tip = outward * radius * (0.9 + 0.15 * self.jitter()) + Vec3::Y * (foot + step * 0.5 * self.jitter());
+                let tip =
+                    outward * radius * (0.9 + 0.15 * self.jitter()) + Vec3::Y * (foot + step * 0.5 * self.jitter());
                 let root = tip - outward * radius * 0.45 + Vec3::Y * step * 0.6;
-                let across = outward.cross(Vec3::Y) * (0.7 / (sprays as f32).sqrt()) + Vec3::Y * step * 0.1 * self.jitter();
+                let across =
+                    outward.cross(Vec3::Y) * (0.7 / (sprays as f32).sqrt()) + Vec3::Y * step * 0.1 * self.jitter();
                 self.leaf([tip, root + across, root - across]);
             }
         }

@@ -64,7 +64,16 @@ impl Camera {
                 let descent = (-view.forward.dot(zenith)).max(0.1);
                 let reach_m = (place.z.abs() + 1000.0 + height_m * f64::from(1 + view.width / view.height)) / descent;
                 let rank_bias = (0.05 / focal_px / reach_m).max(5e-7) as f32;
-                (reach_m, Projection { parallel: 1.0, depth_offset: 1.0, depth_slope: (-1.0 / reach_m) as f32, rank_bias, ..base })
+                (
+                    reach_m,
+                    Projection {
+                        parallel: 1.0,
+                        depth_offset: 1.0,
+                        depth_slope: (-1.0 / reach_m) as f32,
+                        rank_bias,
+                        ..base
+                    },
+                )
             }
         };
         projection.rank_bias *= f32::from(ranked);

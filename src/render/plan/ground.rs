@@ -72,7 +72,8 @@ impl GroundDetail {
             let at_eye = 0.5 + gradient.dot(camera.view.eye - node.middle);
             row.copy_from_slice(&gradient.extend(at_eye).as_vec4().to_array().map(f32::to_bits));
         }
-        let morph = [f64::from(key.x & 1) / 2.0, f64::from(key.y & 1) / 2.0, 1.0 / self.last_pixel_m(key), key.side_m()];
+        let morph =
+            [f64::from(key.x & 1) / 2.0, f64::from(key.y & 1) / 2.0, 1.0 / self.last_pixel_m(key), key.side_m()];
         words[8..12].copy_from_slice(&morph.map(|value| (value as f32).to_bits()));
         let handle = |layer: LayerKey| {
             let (offset, cells) = maps.get(&layer);

@@ -54,7 +54,8 @@ impl<'a> Placer<'a> {
         for (record, number) in records[..count as usize].iter().zip(first_record..) {
             let [x, y, z, height_m, across_m, along_m, ..] = record.map(f32::from_bits);
             let (anchor, foot) = (Vec3::new(x, y, z), self.relative(Vec3::new(x, y, z)));
-            let pixel_m = self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
+            let pixel_m =
+                self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
             let grown = ((TREES_FADE_M[1] - pixel_m) / (TREES_FADE_M[1] - TREES_FADE_M[0])).min(1.0);
             if grown <= 0.0 {
                 continue;
@@ -62,8 +63,11 @@ impl<'a> Placer<'a> {
             let shape = Vec3::new(across_m, height_m, along_m) * grown;
             let radius_m = Vec2::new(shape.x, shape.z).length();
             // Far from the origin, trees lean with the Earth's curve.
-            let half_m = Vec3::new(radius_m * 1.3, shape.y * 0.56, radius_m * 1.3) + shape.y * (x.abs() + z.abs()) * 2e-7;
-            let Some((rect, nearest_depth)) = self.on_screen(foot + Vec3::Y * (shape.y * 0.48), half_m) else { continue };
+            let half_m =
+                Vec3::new(radius_m * 1.3, shape.y * 0.56, radius_m * 1.3) + shape.y * (x.abs() + z.abs()) * 2e-7;
+            let Some((rect, nearest_depth)) = self.on_screen(foot + Vec3::Y * (shape.y * 0.48), half_m) else {
+                continue;
+            };
             let (offset, model) = species[Species::index(record[6] >> 24 != 0, 2.0 * radius_m / pixel_m)];
             let surface = class::TREE << class::SHIFT | number << class::PART_BITS;
             let placed = |cluster| Placed { item: item(anchor, shape, offset, cluster, surface), rect, nearest_depth };

@@ -26,10 +26,12 @@ impl Lighting {
         if self.atmosphere.as_ref().is_some_and(|kept| kept.0 != sky.visibility_km) {
             *self = Self::default();
         }
-        let atmosphere = &self.atmosphere.get_or_insert_with(|| (sky.visibility_km, Atmosphere::new(sky.visibility_km as f32))).1;
+        let atmosphere =
+            &self.atmosphere.get_or_insert_with(|| (sky.visibility_km, Atmosphere::new(sky.visibility_km as f32))).1;
         // Steps too small to see let a moving camera keep its tables.
         let conditions = Conditions {
-            sun_sin_elevation: ((camera.projection.zenith.as_dvec3().dot(sky.sun) * 16_384.0).round() / 16_384.0) as f32,
+            sun_sin_elevation: ((camera.projection.zenith.as_dvec3().dot(sky.sun) * 16_384.0).round() / 16_384.0)
+                as f32,
             cloudiness: sky.cloudiness as f32,
             eye_altitude_m: (camera.place.z.max(0.0) / 2.0).round() as f32 * 2.0,
             ground_altitude_m: world.ground_m(DVec2::ZERO) as f32,
@@ -47,7 +49,8 @@ pub fn tables(daylight: &Daylight) -> Vec<u32> {
     words.extend(daylight.dome.iter().chain(&daylight.haze).flat_map(row));
     for pair in daylight.air.windows(2) {
         let ([air, haze], [next_air, next_haze]) = (pair[0].1, pair[1].1);
-        words.extend(row(&pair[0].0).into_iter().chain([air, haze, next_air - air, next_haze - haze].map(f32::to_bits)));
+        words
+            .extend(row(&pair[0].0).into_iter().chain([air, haze, next_air - air, next_haze - haze].map(f32::to_bits)));
     }
     words.resize(RECORDS, 0);
     words

@@ -70,7 +70,8 @@ struct Sighting {
 impl Planner {
     /// No bank is let grow past `bank_bytes`, unless one region needs more.
     pub fn new(world: Arc<World>, simd: InstructionSet, bank_bytes: usize) -> Self {
-        let chunks = world.chunks().par_iter().map(|chunk| Bounds::around(world.frame(), chunk.min, chunk.max)).collect();
+        let chunks =
+            world.chunks().par_iter().map(|chunk| Bounds::around(world.frame(), chunk.min, chunk.max)).collect();
         Self {
             quadtree: Quadtree::new(world),
             chunks,
@@ -124,9 +125,14 @@ impl Planner {
             sightings.push(Sighting { model: ModelKey::Chunk { index, detail }, bounds: *bounds, ground: (0, 0.0) });
         }
         if detailed {
-            let near = |bounds: &Bounds| camera.finest_pixel_m(bounds) < TREES_FADE_M[1].into() && volume.touches(bounds);
+            let near =
+                |bounds: &Bounds| camera.finest_pixel_m(bounds) < TREES_FADE_M[1].into() && volume.touches(bounds);
             let woods = self.quadtree.woods(&roots, near).into_iter();
-            sightings.extend(woods.map(|(page, bounds)| Sighting { model: ModelKey::Trees(page), bounds, ground: (0, 0.0) }));
+            sightings.extend(woods.map(|(page, bounds)| Sighting {
+                model: ModelKey::Trees(page),
+                bounds,
+                ground: (0, 0.0),
+            }));
         }
         let species = Species::all().filter(|_| detailed).map(ModelKey::Species);
         self.shapes.require(sightings.iter().map(|seen| seen.model).chain(species), |key| pack::model(&world, key));
@@ -142,7 +148,14 @@ impl Planner {
         Plan { region, output, projection: camera.projection, frame, items, map }
     }
 
-    fn sight_ground(&mut self, roots: &[crate::world::PageKey], camera: &Camera, volume: &Volume, slots: ground::Slots, frame: &mut Vec<u32>) -> Vec<Sighting> {
+    fn sight_ground(
+        &mut self,
+        roots: &[crate::world::PageKey],
+        camera: &Camera,
+        volume: &Volume,
+        slots: ground::Slots,
+        frame: &mut Vec<u32>,
+    ) -> Vec<Sighting> {
         let detail = GroundDetail::new(camera);
         let pages = detail.pages(&self.quadtree, roots, camera, volume);
         let layers: Vec<_> = pages.iter().map(|node| detail.layers(node, camera, slots)).collect();
@@ -155,15 +168,25 @@ impl Planner {
         pages.iter().zip(&layers).map(sighting).collect()
     }
 
-    fn cast_shadows(&mut self, sightings: &[Sighting], camera: &Camera, volume: &Volume, environment: &mut Environment, frame: &mut Vec<u32>) {
-        let receivers = Receivers { grid: &self.shadows.grid, camera, volume, least_blur_m: environment.shadow_blur_m.into() };
-        let pages = |seen: &Sighting| [Casters::Built, Casters::Terrain].map(|casters| receivers.pages(casters, seen.bounds));
+    fn cast_shadows(
+        &mut self,
+        sightings: &[Sighting],
+        camera: &Camera,
+        volume: &Volume,
+        environment: &mut Environment,
+        frame: &mut Vec<u32>,
+    ) {
+        let receivers =
+            Receivers { grid: &self.shadows.grid, camera, volume, least_blur_m: environment.shadow_blur_m.into() };
+        let pages =
+            |seen: &Sighting| [Casters::Built, Casters::Terrain].map(|casters| receivers.pages(casters, seen.bounds));
         let mut keys: Vec<_> = sightings.par_iter().flat_map_iter(|seen| pages(seen).into_iter().flatten()).collect();
         keys.par_sort_unstable();
         keys.dedup();
         let scenery = Scenery { quadtree: &self.quadtree, chunks: &self.chunks, simd: self.simd };
         self.shadows.require(&keys, &scenery, &mut self.shapes);
-        [environment.built_shadows, environment.terrain_shadows] = self.shadows.write_tables(&keys, camera.view.eye, frame).map(f32::from);
+        [environment.built_shadows, environment.terrain_shadows] =
+            self.shadows.write_tables(&keys, camera.view.eye, frame).map(f32::from);
     }
 
     fn place(&self, sightings: &[Sighting], projection: &Projection, region: Rect) -> (Vec<Placed>, MapCounts) {

@@ -60,7 +60,8 @@ impl Quadtree {
         let level = ((reach_m as u64 / 2).max(1).ilog2() as u8 + 1).clamp(WOOD_LEVEL + 4, TOP_LEVEL);
         // The projection holds out to a quarter of the way round the Earth.
         let limit = DVec2::splat(9e6);
-        let [first, last] = [centre - reach_m, centre + reach_m].map(|end| PageKey::containing(end.clamp(-limit, limit), level));
+        let [first, last] =
+            [centre - reach_m, centre + reach_m].map(|end| PageKey::containing(end.clamp(-limit, limit), level));
         let keys = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| PageKey { level, x, y }));
         keys.filter(|key| volume.touches(&self.around(*key, ALTITUDES_M[0], ALTITUDES_M[1]))).collect()
     }
@@ -107,11 +108,23 @@ impl Quadtree {
         let at = |offset: DVec2| self.world.frame().to_render((key.centre() + offset).extend((min_m + max_m) / 2.0));
         let sides = [DVec2::X, DVec2::Y].map(|axis| at(axis * key.side_m() / 2.0) - at(axis * key.side_m() / -2.0));
         let (middle, gradients) = (at(DVec2::ZERO), sides.map(|side| side / side.length_squared()));
-        Node { key, middle, gradients, bounds: self.around(key, lowest_m, max_m), min_m: page.min_m.into(), max_m, steepest }
+        Node {
+            key,
+            middle,
+            gradients,
+            bounds: self.around(key, lowest_m, max_m),
+            min_m: page.min_m.into(),
+            max_m,
+            steepest,
+        }
     }
 
     fn around(&self, key: PageKey, min_m: f64, max_m: f64) -> Bounds {
         let corner = key.corner();
-        Bounds::around(self.world.frame(), corner.extend(min_m), DVec3::new(corner.x + key.side_m(), corner.y + key.side_m(), max_m))
+        Bounds::around(
+            self.world.frame(),
+            corner.extend(min_m),
+            DVec3::new(corner.x + key.side_m(), corner.y + key.side_m(), max_m),
+        )
     }
 }

@@ -53,7 +53,8 @@ impl Shadows {
         let missing = self.store.missing(keys.iter().copied());
         let grid = &self.grid;
         let casters: Vec<_> = missing.par_iter().map(|key| scenery.casters(grid, *key)).collect();
-        shapes.require(casters.iter().flatten().map(|caster| caster.0), |key| pack::model(&scenery.quadtree.world, key));
+        shapes
+            .require(casters.iter().flatten().map(|caster| caster.0), |key| pack::model(&scenery.quadtree.world, key));
         let casters_of = |key| &casters[missing.partition_point(|other| *other < key)];
         self.store.require(missing.iter().copied(), |key| draw(grid, key, casters_of(key), shapes, scenery.simd));
     }
@@ -64,23 +65,31 @@ impl Shadows {
         let mut cast = [false; 2];
         for keys in keys.chunk_by(|a, b| (a.casters, a.level) == (b.casters, b.level)) {
             let ShadowKey { casters, level, y: top, .. } = keys[0];
-            let (left, right) = keys.iter().fold((i32::MAX, i32::MIN), |(left, right), key| (left.min(key.x), right.max(key.x)));
+            let (left, right) =
+                keys.iter().fold((i32::MAX, i32::MIN), |(left, right), key| (left.min(key.x), right.max(key.x)));
             let (columns, rows) = (right - left + 1, keys[keys.len() - 1].y - top + 1);
             let table = frame.len();
             frame.resize(table + 2 * (columns * rows) as usize + 2, 0);
             for key in keys {
                 let (page, depth_origin_m) = self.store.get(key);
                 let entry = table + 2 * ((key.y - top) * columns + key.x - left) as usize;
-                frame[entry..entry + 2].copy_from_slice(&[page, ((eye.dot(self.grid.sun) - depth_origin_m) as f32).to_bits()]);
+                frame[entry..entry + 2]
+                    .copy_from_slice(&[page, ((eye.dot(self.grid.sun) - depth_origin_m) as f32).to_bits()]);
                 cast[casters as usize] |= page != 0;
             }
             // Shading counts pages from the one that holds the eye, which is the same whatever part is rendered.
             let across = self.grid.across(casters, eye);
             let home = (across / page_m(level)).floor();
             let in_home = ((across - home * page_m(level)) / texel_m(level)).as_vec2();
-            let home_entry = table as i64 + 2 * ((home.y as i64 - i64::from(top)) * i64::from(columns) + home.x as i64 - i64::from(left));
+            let home_entry = table as i64
+                + 2 * ((home.y as i64 - i64::from(top)) * i64::from(columns) + home.x as i64 - i64::from(left));
             let header = SHADOW_LEVELS + 4 * (casters as usize * SHADOW_LEVEL_COUNT + usize::from(level));
-            frame[header..header + 4].copy_from_slice(&[in_home.x.to_bits(), in_home.y.to_bits(), home_entry as u32, (columns as f32).to_bits()]);
+            frame[header..header + 4].copy_from_slice(&[
+                in_home.x.to_bits(),
+                in_home.y.to_bits(),
+                home_entry as u32,
+                (columns as f32).to_bits(),
+            ]);
         }
         cast
     }
@@ -107,7 +116,9 @@ impl Scenery<'_> {
             return self.quadtree.walk(&roots(), &visit).iter().map(|node| caster(node)).collect();
         }
         let chunks = self.chunks.iter().zip(0..).filter(|(bounds, _)| column.touches(bounds));
-        let mut casters: Vec<_> = chunks.map(|(bounds, index)| (ModelKey::Chunk { index, detail: chunk_detail(texel_m) }, bounds.centre)).collect();
+        let mut casters: Vec<_> = chunks
+            .map(|(bounds, index)| (ModelKey::Chunk { index, detail: chunk_detail(texel_m) }, bounds.centre))
+            .collect();
         if texel_m * PIXEL_TEXELS < TREES_FADE_M[1].into() {
             let woods = self.quadtree.woods(&roots(), |bounds| column.touches(bounds));
             casters.extend(woods.into_iter().map(|(page, bounds)| (ModelKey::Trees(page), bounds.centre)));
@@ -123,7 +134,13 @@ fn landfall(through: DVec3, sun: DVec3) -> DVec3 {
     closest + sun * (EARTH_RADIUS_M * EARTH_RADIUS_M - closest.distance_squared(centre)).max(0.0).sqrt()
 }
 
-fn draw(grid: &ShadowGrid, key: ShadowKey, casters: &[(ModelKey, DVec3)], shapes: &Shapes, simd: InstructionSet) -> (f64, Vec<u32>) {
+fn draw(
+    grid: &ShadowGrid,
+    key: ShadowKey,
+    casters: &[(ModelKey, DVec3)],
+    shapes: &Shapes,
+    simd: InstructionSet,
+) -> (f64, Vec<u32>) {
     // Depths count from near the casters, where f32 is finest.
     let origin_m = casters.first().map_or(0.0, |caster| caster.1.dot(grid.sun));
     let eye = grid.middle(key) + grid.sun * origin_m;
@@ -147,6 +164,12 @@ fn draw(grid: &ShadowGrid, key: ShadowKey, casters: &[(ModelKey, DVec3)], shapes
     order.sort_unstable();
     let mut depths = vec![f32::MIN.to_bits(); SHADOW_PAGE * SHADOW_PAGE];
     let target = Target { rect, depths: &mut depths, surfaces: &mut [] };
-    simd.run(Draw::<1, false> { target, projection: &projection, shapes: shapes.words(), items: &items, order: &order });
+    simd.run(Draw::<1, false> {
+        target,
+        projection: &projection,
+        shapes: shapes.words(),
+        items: &items,
+        order: &order,
+    });
     (origin_m, depths)
 }

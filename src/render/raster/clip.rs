@@ -57,7 +57,11 @@ impl Polygon {
         }
         for (corner, (point, snapped)) in self.corners.iter_mut().zip(&polygon[..len]) {
             let snap = |value: f64| (value / point.w * f64::from(SUBPIXELS) + 0.5).floor() as i32;
-            *corner = snapped.unwrap_or_else(|| Corner { x: snap(point.x), y: snap(point.y), depth: (point.z / point.w) as f32 });
+            *corner = snapped.unwrap_or_else(|| Corner {
+                x: snap(point.x),
+                y: snap(point.y),
+                depth: (point.z / point.w) as f32,
+            });
         }
         self.len = len.min(MOST_CORNERS);
     }
@@ -71,7 +75,8 @@ fn cut(polygon: &[Vertex], plane: DVec4) -> ([Vertex; MOST_CORNERS + 1], usize) 
         kept[len.min(MOST_CORNERS)] = vertex;
         len += 1;
     };
-    let distance = |vertex: &Vertex| if vertex.1.is_some() { plane.dot(vertex.0).max(0.0) } else { plane.dot(vertex.0) };
+    let distance =
+        |vertex: &Vertex| if vertex.1.is_some() { plane.dot(vertex.0).max(0.0) } else { plane.dot(vertex.0) };
     for (index, from) in polygon.iter().enumerate() {
         let to = &polygon[(index + 1) % polygon.len()];
         let (from_in, to_in) = (distance(from) >= 0.0, distance(to) >= 0.0);

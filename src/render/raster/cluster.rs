@@ -39,7 +39,11 @@ pub fn draw<L: Host, const SAMPLES: usize, const SURFACES: bool>(
     let (mut wanted, mut clipped) = (0u128, 0u128);
     for first in (0..item.triangles as usize).step_by(L::LEN) {
         let word = l.read(&triangles[first..]);
-        let corners = [((word & 127) << 2).load4(snapped), ((word >> 5) & 508).load4(snapped), ((word >> 12) & 508).load4(snapped)];
+        let corners = [
+            ((word & 127) << 2).load4(snapped),
+            ((word >> 5) & 508).load4(snapped),
+            ((word >> 12) & 508).load4(snapped),
+        ];
         let outside = !(corners[0][3] | corners[1][3] | corners[2][3]).equals(0);
         wanted |= u128::from(l.bitmask(may_cover::<L, SAMPLES>(corners, size) | outside)) << first;
         clipped |= u128::from(l.bitmask(outside)) << first;
@@ -55,7 +59,11 @@ pub fn draw<L: Host, const SAMPLES: usize, const SURFACES: bool>(
         let corners = [word & 127, word >> 7 & 127, word >> 14 & 127];
         let rows = scratch.snapped.as_chunks::<4>().0;
         let (a, b, c) = (rows[corners[0] as usize], rows[corners[1] as usize], rows[corners[2] as usize]);
-        polygon.set_triangle([triangle::Corner::from_row(a), triangle::Corner::from_row(b), triangle::Corner::from_row(c)]);
+        polygon.set_triangle([
+            triangle::Corner::from_row(a),
+            triangle::Corner::from_row(b),
+            triangle::Corner::from_row(c),
+        ]);
         if clipped >> index & 1 == 1 {
             let rows = scratch.clip.as_chunks::<4>().0;
             let clip = [rows[corners[0] as usize], rows[corners[1] as usize], rows[corners[2] as usize]];
@@ -69,8 +77,16 @@ pub fn draw<L: Host, const SAMPLES: usize, const SURFACES: bool>(
 }
 
 #[inline(always)]
-fn transform<L: Host>(l: L, projection: &Projection, words: &[u32], item: &Item, corner_px: [f32; 2], scratch: &mut Scratch) {
-    let lens = ProjectionLanes(l, Bank { name: "frame", words: bytemuck::cast_slice(std::slice::from_ref(projection)) });
+fn transform<L: Host>(
+    l: L,
+    projection: &Projection,
+    words: &[u32],
+    item: &Item,
+    corner_px: [f32; 2],
+    scratch: &mut Scratch,
+) {
+    let lens =
+        ProjectionLanes(l, Bank { name: "frame", words: bytemuck::cast_slice(std::slice::from_ref(projection)) });
     let (anchor, shape) = (lens.relative(l.v3(item.anchor.to_array())), l.v3(item.shape.to_array()));
     let count = item.vertices as usize;
     for first in (0..count).step_by(L::LEN) {

@@ -62,7 +62,14 @@ impl<const SAMPLES: usize, const SURFACES: bool> Kernel for Draw<'_, SAMPLES, SU
         for key in self.order {
             let placed = &self.items[*key as u32 as usize];
             if self.target.may_show::<_, SAMPLES>(l.simd(), placed) {
-                cluster::draw::<L, SAMPLES, SURFACES>(l, &mut self.target, self.projection, self.shapes, &placed.item, &mut scratch);
+                cluster::draw::<L, SAMPLES, SURFACES>(
+                    l,
+                    &mut self.target,
+                    self.projection,
+                    self.shapes,
+                    &placed.item,
+                    &mut scratch,
+                );
             }
         }
     }

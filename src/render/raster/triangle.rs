@@ -66,7 +66,13 @@ impl Edge {
 }
 
 #[inline(always)]
-pub fn fill<S: Simd, const SAMPLES: usize, const SURFACES: bool>(simd: S, target: &mut Target, [a, b, c]: [Corner; 3], surface: u32, spans: &mut Spans) {
+pub fn fill<S: Simd, const SAMPLES: usize, const SURFACES: bool>(
+    simd: S,
+    target: &mut Target,
+    [a, b, c]: [Corner; 3],
+    surface: u32,
+    spans: &mut Spans,
+) {
     let (ab, ac) = ([b.x - a.x, b.y - a.y], [c.x - a.x, c.y - a.y]);
     let area = i64::from(ab[0]) * i64::from(ac[1]) - i64::from(ab[1]) * i64::from(ac[0]);
     // No sample lies closer than this to its pixel's edge.
@@ -84,13 +90,17 @@ pub fn fill<S: Simd, const SAMPLES: usize, const SURFACES: bool>(simd: S, target
     let (x, y) = ((first_run as i32 * run_px) << 8, top << 8);
     let edges = [Edge::new(a, b, x, y), Edge::new(b, c, x, y), Edge::new(c, a, x, y)];
 
-    let (to_b, to_c, per_area) = (f64::from(b.depth) - f64::from(a.depth), f64::from(c.depth) - f64::from(a.depth), 1.0 / area as f64);
+    let (to_b, to_c, per_area) =
+        (f64::from(b.depth) - f64::from(a.depth), f64::from(c.depth) - f64::from(a.depth), 1.0 / area as f64);
     let depth_per_x = (to_b * f64::from(ac[1]) - to_c * f64::from(ab[1])) * per_area;
     let depth_per_y = (to_c * f64::from(ab[0]) - to_b * f64::from(ac[0])) * per_area;
     let depth = f64::from(a.depth) + depth_per_x * f64::from(x - a.x) + depth_per_y * f64::from(y - a.y);
     let (depth_per_x, depth_per_y) = (depth_per_x as f32 * 32.0, depth_per_y as f32 * 32.0);
 
-    let (xs, ys) = (i32x8::load_array(simd, const { run_eighths::<SAMPLES>(0) }), i32x8::load_array(simd, const { run_eighths::<SAMPLES>(1) }));
+    let (xs, ys) = (
+        i32x8::load_array(simd, const { run_eighths::<SAMPLES>(0) }),
+        i32x8::load_array(simd, const { run_eighths::<SAMPLES>(1) }),
+    );
     let mut row = Row {
         edges: [
             xs * edges[0].per_x + ys * edges[0].per_y + edges[0].value,
@@ -100,7 +110,10 @@ pub fn fill<S: Simd, const SAMPLES: usize, const SURFACES: bool>(simd: S, target
         depth: xs.to_float::<f32x8<S>>() * depth_per_x + ys.to_float::<f32x8<S>>() * depth_per_y + depth as f32,
     };
     let (first_depth, mut rows_down) = (row.depth, 0.0);
-    let across = ([edges[0].per_x * 8 * run_px, edges[1].per_x * 8 * run_px, edges[2].per_x * 8 * run_px], depth_per_x * (8 * run_px) as f32);
+    let across = (
+        [edges[0].per_x * 8 * run_px, edges[1].per_x * 8 * run_px, edges[2].per_x * 8 * run_px],
+        depth_per_x * (8 * run_px) as f32,
+    );
     let down = [edges[0].per_y * 8, edges[1].per_y * 8, edges[2].per_y * 8];
 
     if runs > NARROW_RUNS {
@@ -166,7 +179,8 @@ fn find_spans<S: Simd>(simd: S, edges: &[Edge; 3], run_px: i32, runs: usize, row
         let (mut low, mut high) = (zero, all);
         for edge in edges {
             // Where the edge crosses the row's top or bottom, whichever lets more in, counted in runs.
-            let most = (lines + first as f32) * (edge.per_y as f32 * 8.0) + (edge.value as f32 + edge.per_y.max(0) as f32 * 8.0);
+            let most = (lines + first as f32) * (edge.per_y as f32 * 8.0)
+                + (edge.value as f32 + edge.per_y.max(0) as f32 * 8.0);
             let crossing = most * (-1.0 / (edge.per_x as f32 * (8 * run_px) as f32));
             if edge.per_x > 0 {
                 low = low.max(crossing - 0.01);

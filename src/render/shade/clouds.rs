@@ -67,7 +67,10 @@ impl<L: Lanes> Shader<'_, L> {
         for octave in 0..end {
             if octave >= first {
                 let step = turn * (frequency * PER_M);
-                let bumps = noise(place.x * step.x + place.z * step.y, place.z * step.x - place.x * step.y + octave as f32 * 17.3);
+                let bumps = noise(
+                    place.x * step.x + place.z * step.y,
+                    place.z * step.x - place.x * step.y + octave as f32 * 17.3,
+                );
                 sum = sum + bumps * (pixel * frequency).ramp(0.7, 0.25) * weight;
             }
             (frequency, weight, turn) = (frequency * 2.17, weight * 0.53, turn.rotate(glam::Vec2::new(0.8, 0.6)));

@@ -45,9 +45,15 @@ impl<L: Lanes> Shader<'_, L> {
 
         let grainy = self.detailed() & grain_m.lt(0.06);
         material.albedo = when!(grainy, material.albedo, material.albedo * grain(place, grain_m, material.albedo));
-        material = when!(self.detailed() & shape.last.gt(0.02) & grain_m.lt(24.0), material, crowns(material, place, grain_m, shape.last));
+        material = when!(
+            self.detailed() & shape.last.gt(0.02) & grain_m.lt(24.0),
+            material,
+            crowns(material, place, grain_m, shape.last)
+        );
         material.glow = when!(self.has_layer(&page, 2), material.glow, {
-            color::linear(self.layer(&page, 2).first) * material.albedo.mix(self.l.v3([0.16; 3]), self.l.f(0.4)) * (self.env.lights() * LAMP_BRIGHTNESS)
+            color::linear(self.layer(&page, 2).first)
+                * material.albedo.mix(self.l.v3([0.16; 3]), self.l.f(0.4))
+                * (self.env.lights() * LAMP_BRIGHTNESS)
         });
         material = when!(cover.last.gt(0.002), material, self.water(point, material, place, cover.last));
         when!(self.has_layer(&page, 3), material, overlaid(material, self.layer(&page, 3)))
@@ -140,11 +146,17 @@ fn grain<L: Lanes>(place: V3<L>, grain_m: F<L>, albedo: V3<L>) -> F<L> {
 /// A wood too far off for its trees to be drawn: round crowns with dark gaps, in stands of uneven height.
 #[inline(always)]
 fn crowns<L: Lanes>(ground: Material<L>, place: V3<L>, grain_m: F<L>, canopy: F<L>) -> Material<L> {
-    let (crown, crown_x, crown_z) = noise_with_slope((place.x + place.z * 0.5) * 0.125, (place.z - place.x * 0.5) * 0.125);
-    let (stand, stand_x, stand_z) = noise_with_slope((place.x - place.z * 0.5) * 0.031_25, (place.z + place.x * 0.5) * 0.031_25);
+    let (crown, crown_x, crown_z) =
+        noise_with_slope((place.x + place.z * 0.5) * 0.125, (place.z - place.x * 0.5) * 0.125);
+    let (stand, stand_x, stand_z) =
+        noise_with_slope((place.x - place.z * 0.5) * 0.031_25, (place.z + place.x * 0.5) * 0.031_25);
     let near = canopy * grain_m.ramp(8.0, 3.0) * grain_m.ramp(0.3, 1.5);
     let far = canopy * grain_m.ramp(24.0, 10.0) * grain_m.ramp(0.3, 1.5);
-    let tilt = V3::new(crown_x * near * 0.4 + stand_x * far * 0.15, canopy.0.f(0.0), crown_z * near * 0.4 + stand_z * far * 0.15);
+    let tilt = V3::new(
+        crown_x * near * 0.4 + stand_x * far * 0.15,
+        canopy.0.f(0.0),
+        crown_z * near * 0.4 + stand_z * far * 0.15,
+    );
     Material {
         albedo: ground.albedo * (crown * near * 0.5 + stand * far * 0.22 + 1.0),
         normal: (ground.normal - tilt).normalize(),

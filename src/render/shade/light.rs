@@ -11,7 +11,8 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, reflected: V3<L>, sky: V3<L>) -> V3<L> {
         let (env, frame) = (self.env, self.banks.frame);
-        let rise_m = point.position.dot(self.lens.zenith()) + point.position.dot(point.position) * (0.5 / EARTH_RADIUS_M as f32);
+        let rise_m =
+            point.position.dot(self.lens.zenith()) + point.position.dot(point.position) * (0.5 / EARTH_RADIUS_M as f32);
         let step = ((env.eye_altitude_m() + rise_m) * (1.0 / AIR_STEP_M)).max(0.0).min((AIR_ENTRIES - 2) as f32);
         let (entry, past) = ((step.truncate() << 3) + AIR as u32, step.fract());
 
@@ -21,7 +22,8 @@ impl<L: Lanes> Shader<'_, L> {
             V3::from_row(entry.load4_shared(frame)).mix(V3::from_row((entry + 8).load4_shared(frame)), past) * seen
         });
         let diffuse = material.albedo * (sunlight * facing + self.ambient(point, material)) + material.glow;
-        let surface = when!(material.mirror.gt(0.0), diffuse, self.mirrored(point, material, reflected, sky, sunlight, diffuse));
+        let surface =
+            when!(material.mirror.gt(0.0), diffuse, self.mirrored(point, material, reflected, sky, sunlight, diffuse));
 
         let [air, haze, air_step, haze_step] = (entry + 4).load4_shared(frame);
         let depth = env.rayleigh_per_m() * ((air.reinterpret() + air_step.reinterpret() * past) * point.distance_m)
@@ -43,7 +45,15 @@ impl<L: Lanes> Shader<'_, L> {
     }
 
     #[inline(always)]
-    fn mirrored(self, point: &Point<L>, material: &Material<L>, reflected: V3<L>, sky: V3<L>, sunlight: V3<L>, diffuse: V3<L>) -> V3<L> {
+    fn mirrored(
+        self,
+        point: &Point<L>,
+        material: &Material<L>,
+        reflected: V3<L>,
+        sky: V3<L>,
+        sunlight: V3<L>,
+        diffuse: V3<L>,
+    ) -> V3<L> {
         let env = self.env;
         let towards_eye = (-point.view.dot(material.normal)).max(0.02);
         let fresnel = fresnel_schlick(material.reflectance, towards_eye) * material.mirror;

@@ -119,7 +119,8 @@ impl<'a, L: Lanes> Shader<'a, L> {
         let ray = lens.forward() + across * lens.perspective();
         // The sky's depth is 0, which must not make infinities.
         let depth = fragment.depth.max(1e-12);
-        let depth_m = (lens.depth_offset() - depth * lens.parallel()) / (depth * lens.perspective() - lens.depth_slope());
+        let depth_m =
+            (lens.depth_offset() - depth * lens.parallel()) / (depth * lens.perspective() - lens.depth_slope());
         let position = ray * depth_m + across * lens.parallel();
         let stretch = ray.length();
         let distance_m = depth_m * stretch;

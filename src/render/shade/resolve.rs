@@ -66,7 +66,8 @@ impl<L: Lanes> Samples<L> {
     #[inline(always)]
     pub fn split(&self) -> [Fragment<L>; 2] {
         let l = self.depths[0].0;
-        let mut other = Fragment { surface: self.surfaces[1], depth: self.depths[1], spot: l.u(spot(SAMPLE_EIGHTHS[1], 0)) };
+        let mut other =
+            Fragment { surface: self.surfaces[1], depth: self.depths[1], spot: l.u(spot(SAMPLE_EIGHTHS[1], 0)) };
         for sample in [2, 3] {
             let alike = self.alike[sample - 1];
             other = Fragment {

@@ -26,9 +26,14 @@ impl<L: Lanes> Shader<'_, L> {
         let openness = 1.0 / (face.skyline_tan(self.l.f(0.0)).squared() * 0.7 + 1.0);
         let mut material = Material::matte(face.albedo(), face.normal, openness.max(0.2));
         material.shadow_lift = self.l.f(0.5);
-        material.albedo = when!(self.detailed() & point.pixel_m.lt(4.0), material.albedo, material.albedo * self.roofing(point, &face));
+        material.albedo = when!(
+            self.detailed() & point.pixel_m.lt(4.0),
+            material.albedo,
+            material.albedo * self.roofing(point, &face)
+        );
         // Decks are lit like the roads that they carry.
-        material.glow = material.albedo * self.l.v3([1.0, 0.6, 0.26]) * face.is(Pattern::Asphalt).select(self.env.lights(), 0.0);
+        material.glow =
+            material.albedo * self.l.v3([1.0, 0.6, 0.26]) * face.is(Pattern::Asphalt).select(self.env.lights(), 0.0);
         material
     }
 
@@ -62,7 +67,8 @@ impl<L: Lanes> Shader<'_, L> {
         let (per_x, per_y) = (1.0 / at.pixel_x_m, 1.0 / at.pixel_y_m);
         let top = band(x_m, width_m, per_x) * band(y_m, depth_m, per_y);
         let sun = self.env.sun() * (1.0 - self.env.sun().dot(point.up) * 0.5) * (1.0 - self.env.cloudiness());
-        let shadow = band(x_m + sun.dot(at.along) * 0.8, width_m + 0.15, per_x) * band(y_m + sun.dot(at.upslope) * 0.8, depth_m + 0.15, per_y);
+        let shadow = band(x_m + sun.dot(at.along) * 0.8, width_m + 0.15, per_x)
+            * band(y_m + sun.dot(at.upslope) * 0.8, depth_m + 0.15, per_y);
         let present = luck.field(27, 5).lt(12.0).select(1.0, 0.0);
         (1.0 - shadow * present * 0.5).mix(luck.field(20, 3) * 0.15 + 0.65, top * present)
     }

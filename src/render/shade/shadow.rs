@@ -2,7 +2,9 @@
 
 use super::{Material, Point, Shader};
 use crate::lanes::{F, Lanes, V3, when};
-use crate::render::layout::{Casters, SHADOW_CORE, SHADOW_LEVEL_COUNT, SHADOW_LEVEL_OF_A_METRE, SHADOW_LEVELS, SHADOW_PAGE};
+use crate::render::layout::{
+    Casters, SHADOW_CORE, SHADOW_LEVEL_COUNT, SHADOW_LEVEL_OF_A_METRE, SHADOW_LEVELS, SHADOW_PAGE,
+};
 
 const EXPONENT_BITS: u32 = 0x7f80_0000;
 const EXPONENT_OF_ONE: i32 = 127;
@@ -36,14 +38,16 @@ impl<L: Lanes> Shader<'_, L> {
         let (env, frame) = (self.env, self.banks.frame);
         let exponent = blur_m.bits() & EXPONENT_BITS;
         let (texel_m, per_texel_m) = (exponent.reinterpret(), ((exponent ^ EXPONENT_BITS) + 0xff80_0000).reinterpret());
-        let first_row = (SHADOW_LEVELS / 4 + casters as usize * SHADOW_LEVEL_COUNT) as i32 + SHADOW_LEVEL_OF_A_METRE - EXPONENT_OF_ONE;
+        let first_row = (SHADOW_LEVELS / 4 + casters as usize * SHADOW_LEVEL_COUNT) as i32 + SHADOW_LEVEL_OF_A_METRE
+            - EXPONENT_OF_ONE;
         let [eye_x, eye_y, table, columns] = (((exponent >> 23) + first_row.cast_unsigned()) << 2).load4_shared(frame);
 
         let x = position.dot(env.sun_right()) * (per_texel_m * casters.handedness()) + eye_x.reinterpret();
         let y = position.dot(env.sun_down()) * per_texel_m + eye_y.reinterpret();
         let core = SHADOW_CORE as f32;
         let (column, row) = ((x * (1.0 / core)).floor(), (y * (1.0 / core)).floor());
-        let [page, eye_depth_m, ..] = (table + ((row * columns.reinterpret() + column).truncate() << 1)).load4_shared(frame);
+        let [page, eye_depth_m, ..] =
+            (table + ((row * columns.reinterpret() + column).truncate() << 1)).load4_shared(frame);
         when!(!page.equals(0), self.l.f(1.0), {
             // The page's margin of two texels, less the half to a texel's centre and the one tap before.
             let (x, y) = (x - column * core + 0.5, y - row * core + 0.5);
@@ -63,8 +67,10 @@ impl<L: Lanes> Shader<'_, L> {
             let mut hidden = self.l.f(0.0);
             for weight in down {
                 let [a, b, c, d] = index.load4(self.banks.shadows);
-                let line = (a.reinterpret().gt(limit_m).select(across[0], 0.0) + b.reinterpret().gt(limit_m + steps_m[0]).select(across[1], 0.0))
-                    + (c.reinterpret().gt(limit_m + steps_m[1]).select(across[2], 0.0) + d.reinterpret().gt(limit_m + steps_m[2]).select(across[3], 0.0));
+                let line = (a.reinterpret().gt(limit_m).select(across[0], 0.0)
+                    + b.reinterpret().gt(limit_m + steps_m[0]).select(across[1], 0.0))
+                    + (c.reinterpret().gt(limit_m + steps_m[1]).select(across[2], 0.0)
+                        + d.reinterpret().gt(limit_m + steps_m[2]).select(across[3], 0.0));
                 hidden = hidden + line * weight;
                 (index, limit_m) = (index + SHADOW_PAGE as u32, limit_m + step_y_m);
             }

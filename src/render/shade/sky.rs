@@ -19,7 +19,11 @@ impl<L: Lanes> Shader<'_, L> {
         let clear = when!(direct, dome, {
             let off_sun = (direction - env.sun()).length();
             let with_sun = when!(off_sun.lt(0.3), dome, dome + env.sun_at_eye() * self.sun_disc(off_sun));
-            when!(env.stars().gt(0.0), with_sun, with_sun + self.stars(direction) * (env.stars() * rise.ramp(0.02, 0.25)))
+            when!(
+                env.stars().gt(0.0),
+                with_sun,
+                with_sun + self.stars(direction) * (env.stars() * rise.ramp(0.02, 0.25))
+            )
         });
         when!(cloudy & env.cloudiness().gt(0.0), clear, self.clouds(direction, rise, dome, clear))
     }
@@ -29,12 +33,15 @@ impl<L: Lanes> Shader<'_, L> {
         let (env, frame) = (self.env, self.banks.frame);
         let cos_azimuth = direction.dot(env.sunward()) / (1.0 - rise.squared()).max(1e-8).sqrt();
         let x = (0.5 - cos_azimuth * 0.5).max(0.0).min(0.9999).sqrt() * (DOME_COLUMNS - 1) as f32;
-        let y = ((rise - env.horizon_sin()) / (1.0 - env.horizon_sin())).max(0.0).min(0.9999).sqrt() * (DOME_ROWS - 1) as f32;
+        let y = ((rise - env.horizon_sin()) / (1.0 - env.horizon_sin())).max(0.0).min(0.9999).sqrt()
+            * (DOME_ROWS - 1) as f32;
         let (column, row) = (x.floor(), y.floor());
         let index = ((row * DOME_COLUMNS as f32 + column).truncate() << 2) + DOME as u32;
         let above = index + 4 * DOME_COLUMNS as u32;
-        let lower = V3::from_row(index.load4_shared(frame)).mix(V3::from_row((index + 4).load4_shared(frame)), x - column);
-        let upper = V3::from_row(above.load4_shared(frame)).mix(V3::from_row((above + 4).load4_shared(frame)), x - column);
+        let lower =
+            V3::from_row(index.load4_shared(frame)).mix(V3::from_row((index + 4).load4_shared(frame)), x - column);
+        let upper =
+            V3::from_row(above.load4_shared(frame)).mix(V3::from_row((above + 4).load4_shared(frame)), x - column);
         lower.mix(upper, y - row)
     }
 
@@ -57,11 +64,13 @@ impl<L: Lanes> Shader<'_, L> {
         let scale = STAR_CELLS / (direction.y + 1.0).max(0.5);
         let (x, y) = (direction.x * scale, direction.z * scale);
         let star = hash(hash(x.floor().truncate()) + y.floor().truncate());
-        let (off_x, off_y) = (x.fract() - star.field(8, 6) * 0.008 - 0.25, y.fract() - star.field(14, 6) * 0.008 - 0.25);
+        let (off_x, off_y) =
+            (x.fract() - star.field(8, 6) * 0.008 - 0.25, y.fract() - star.field(14, 6) * 0.008 - 0.25);
         let radius = (self.pixel_rad() * scale * 1.3).min(0.25);
         let spot = (1.0 - (off_x.squared() + off_y.squared()) / radius.squared()).max(0.0).squared();
         // Each magnitude has about three times the stars of the one before.
         let brightness = (0.004 / (unit_from_hash(hash(star)) + 0.004) - 0.008).max(0.0) * 1.3;
-        self.l.v3([1.0, 0.9, 0.78]).mix(self.l.v3([0.78, 0.88, 1.0]), star.field(26, 4) * (1.0 / 15.0)) * (spot * brightness)
+        self.l.v3([1.0, 0.9, 0.78]).mix(self.l.v3([0.78, 0.88, 1.0]), star.field(26, 4) * (1.0 / 15.0))
+            * (spot * brightness)
     }
 }

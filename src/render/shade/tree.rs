@@ -20,12 +20,15 @@ impl<L: Lanes> Shader<'_, L> {
         let in_crown = (rise - CROWN_MIDDLE) * (1.0 / CROWN_HALF_HEIGHT);
         let girth = outward.length();
         // From 0 in the heart of the crown to 1 at its surface.
-        let exposed = conifer.select(girth / (1.15 - rise * 1.1).max(0.05), (girth * girth + in_crown * in_crown).sqrt());
+        let exposed =
+            conifer.select(girth / (1.15 - rise * 1.1).max(0.05), (girth * girth + in_crown * in_crown).sqrt());
         let mut facing = (outward + point.up * conifer.select(girth * 0.6 + 0.05, in_crown + 0.35)).normalize();
 
         let luck = hash(hash(seed) + part);
         let speckle = part.equals(0).select(0.0, point.pixel_m.ramp(0.6, 0.1));
-        facing = facing + (V3::new(luck.field(8, 6), luck.field(14, 6), luck.field(20, 6)) * (1.0 / 63.0) - self.l.v3([0.5; 3])) * speckle;
+        facing = facing
+            + (V3::new(luck.field(8, 6), luck.field(14, 6), luck.field(20, 6)) * (1.0 / 63.0) - self.l.v3([0.5; 3]))
+                * speckle;
         let leafy = point.pixel_m.ramp(1.0, 0.35);
         let clumps = when!(leafy.gt(0.0), self.l.v3([0.0; 3]), {
             let (x, y) = (offset.x + rise_m * 0.7, offset.z - rise_m * 0.7);
@@ -33,7 +36,8 @@ impl<L: Lanes> Shader<'_, L> {
             let (fine, ..) = noise_with_slope(x * 5.0, y * 5.0);
             V3::new(slope_x * 0.22, coarse * 0.25 + fine * point.pixel_m.ramp(0.2, 0.06) * 0.4, slope_y * 0.22) * leafy
         });
-        let brightness = (clumps.y + (luck.field(26, 6) * (1.0 / 63.0) - 0.5) * speckle * 0.6 + 1.0) * (exposed.ramp(0.4, 1.0) * 0.5 + 0.6);
+        let brightness = (clumps.y + (luck.field(26, 6) * (1.0 / 63.0) - 0.5) * speckle * 0.6 + 1.0)
+            * (exposed.ramp(0.4, 1.0) * 0.5 + 0.6);
         let leaves = color::linear(color::channels(finish)) * brightness;
 
         let bark = part.equals(class::BARK).select(1.0, 0.0);

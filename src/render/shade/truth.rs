@@ -1,8 +1,8 @@
 //! The data passes: depth, id and normal at a pixel's centre.
 
+use super::Shader;
 use super::ground::texel_index;
 use super::resolve::Fragment;
-use super::Shader;
 use crate::lanes::{F, Lanes, U, V3, mergeable, when};
 use crate::render::layout::class;
 use crate::world::World;
@@ -28,7 +28,8 @@ impl<L: Lanes> Shader<'_, L> {
         seen = when!(class.equals(class::GROUND), seen, {
             let page = self.on_page(&point, record);
             let (index, across, up) = texel_index(page.layers[0], page.u, page.v);
-            let nearest = index + across.gt(0.5).select_word(1, 0) + up.gt(0.5).select_word((page.layers[0] & 255) + 1, 0);
+            let nearest =
+                index + across.gt(0.5).select_word(1, 0) + up.gt(0.5).select_word((page.layers[0] & 255) + 1, 0);
             let id = (nearest.load4(self.banks.maps)[0] | ID_MARK).reinterpret();
             Identity { id, normal: page.normal(&point, self.layer(&page, 1)) }
         });

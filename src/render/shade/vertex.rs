@@ -54,7 +54,14 @@ pub fn morph<L: Lanes>(pixel_m: F<L>, per_last_pixel_m: F<L>) -> F<L> {
 
 /// `anchor` and `shape` are the item's, with the anchor already measured from the eye.
 #[inline(always)]
-pub fn place<L: Lanes>(lens: ProjectionLanes<L>, class: u32, anchor: V3<L>, shape: V3<L>, vertex: V3<L>, extra: F<L>) -> Clip<L> {
+pub fn place<L: Lanes>(
+    lens: ProjectionLanes<L>,
+    class: u32,
+    anchor: V3<L>,
+    shape: V3<L>,
+    vertex: V3<L>,
+    extra: F<L>,
+) -> Clip<L> {
     match class {
         class::GROUND => {
             let position = anchor + vertex;

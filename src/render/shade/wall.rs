@@ -83,7 +83,8 @@ impl<L: Lanes> Shader<'_, L> {
         opening = when!(nearness.gt(0.0), opening, joinery(point, at, &grid, opening, nearness));
 
         // No two rooms are alike, as far as the pixel can tell them apart.
-        let room = hash(hash(face.id + (face.extent << 12)) + grid.x.floor().truncate() + (grid.y.floor().truncate() << 9));
+        let room =
+            hash(hash(face.id + (face.extent << 12)) + grid.x.floor().truncate() + (grid.y.floor().truncate() << 9));
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(0.9, 0.4);
         let luck = unit_from_hash(room);
         let blind = self.l.f(0.25).mix(luck.squared() * luck, distinct);
@@ -96,7 +97,11 @@ impl<L: Lanes> Shader<'_, L> {
         Material {
             albedo: masonry.mix(interior, opening.glass),
             normal: wall.normal + (at.along + point.up * (room.field(8, 4) * 0.13 - 1.0)) * warp,
-            glow: when!(self.env.lights().gt(0.0), wall.glow, self.lamps(face, at, &grid, room, distinct, opening.glass, masonry)),
+            glow: when!(
+                self.env.lights().gt(0.0),
+                wall.glow,
+                self.lamps(face, at, &grid, room, distinct, opening.glass, masonry)
+            ),
             mirror: opening.glass.max(curtain * 0.6),
             reflectance: self.l.v3([0.075, 0.085, 0.10]).mix(coating, curtain),
             roughness: self.l.f(0.07),
@@ -107,7 +112,16 @@ impl<L: Lanes> Shader<'_, L> {
     /// Rooms light up one by one through dusk. Far off they merge into patches, and then into a glow.
     #[inline(always)]
     #[allow(clippy::too_many_arguments)]
-    fn lamps(self, face: &Face<L>, at: &OnWall<L>, grid: &InGrid<L>, room: U<L>, distinct: F<L>, glass: F<L>, masonry: V3<L>) -> V3<L> {
+    fn lamps(
+        self,
+        face: &Face<L>,
+        at: &OnWall<L>,
+        grid: &InGrid<L>,
+        room: U<L>,
+        distinct: F<L>,
+        glass: F<L>,
+        masonry: V3<L>,
+    ) -> V3<L> {
         let building = hash(face.id);
         let office = (face.is(Pattern::Office) | face.is(Pattern::Glass)).select(1.0, 0.0);
         let patch = noise(grid.x * 0.16 + building.field(8, 8), grid.y * 0.45 + building.field(16, 8));
@@ -120,7 +134,8 @@ impl<L: Lanes> Shader<'_, L> {
         let tint = self.l.v3([1.0, 0.52, 0.18]).mix(self.l.v3([0.85, 0.88, 0.8]), coolness.saturate());
         // Ceilings are the brightest part of a room seen from outside.
         let ceiling = (grid.y.fract() - 0.5) * grid.pixel_y.ramp(0.25, 0.1) * 1.3 + 1.0;
-        let from_the_street = self.l.v3([0.5, 0.29, 0.12]) * (self.env.lights() / ((at.y_m * 0.16).squared() + 1.0) * 0.55);
+        let from_the_street =
+            self.l.v3([0.5, 0.29, 0.12]) * (self.env.lights() / ((at.y_m * 0.16).squared() + 1.0) * 0.55);
         tint * ((share * 0.7).mix(on, distinct) * glass * ceiling * 1.25) + masonry * from_the_street * (1.0 - glass)
     }
 }
@@ -136,7 +151,8 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
         when!(gritty.gt(0.0), broad, broad + noise(at.x_m * 5.0, at.y_m * 13.0) * gritty * 0.06)
     });
     let (below_eaves_m, per_pixel) = (at.height_m - at.y_m, 1.0 / at.pixel_y_m);
-    let cornice = band(below_eaves_m - 0.15, l.f(0.3), per_pixel) * 0.16 - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.35;
+    let cornice =
+        band(below_eaves_m - 0.15, l.f(0.3), per_pixel) * 0.16 - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.35;
     let plinth = ((0.55 - at.y_m) * per_pixel + 0.5).saturate() * at.pixel_y_m.ramp(1.5, 0.5);
     (stains + cornice + 1.0) * (1.0 - plinth * 0.3)
 }
@@ -164,7 +180,13 @@ fn in_grid<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> InGrid<L> {
 
 /// A window close up: set back in its reveal, with a frame, glazing bars, a sill and a string course.
 #[inline(always)]
-fn joinery<L: Lanes>(point: &Point<L>, at: &OnWall<L>, grid: &InGrid<L>, far: Opening<L>, nearness: F<L>) -> Opening<L> {
+fn joinery<L: Lanes>(
+    point: &Point<L>,
+    at: &OnWall<L>,
+    grid: &InGrid<L>,
+    far: Opening<L>,
+    nearness: F<L>,
+) -> Opening<L> {
     let l = nearness.0;
     let (per_x, per_y) = (1.0 / at.pixel_x_m, 1.0 / at.pixel_y_m);
     let (x_m, y_m) = ((grid.x.fract() - 0.5) * grid.bay_m, (grid.y.fract() - 0.5) * grid.storey_m);
@@ -177,13 +199,15 @@ fn joinery<L: Lanes>(point: &Point<L>, at: &OnWall<L>, grid: &InGrid<L>, far: Op
     let panes = (band(inner_x_m, width_m - 0.12, per_x) - band(inner_x_m, l.f(0.06), per_x))
         * (band(inner_y_m, height_m - 0.12, per_y) - band(inner_y_m - height_m * 0.22, l.f(0.05), per_y));
     let under_window = band(x_m, width_m + 0.2, per_x);
-    let sill = band(y_m + height_m * 0.5 + 0.05, l.f(0.1), per_y) * 0.3 - band(y_m + height_m * 0.5 + 0.14, l.f(0.08), per_y) * 0.4;
+    let sill = band(y_m + height_m * 0.5 + 0.05, l.f(0.1), per_y) * 0.3
+        - band(y_m + height_m * 0.5 + 0.14, l.f(0.08), per_y) * 0.4;
     let course = band(y_m.abs() - grid.storey_m * 0.5, l.f(0.06), per_y) * 0.16;
     let glass = far.glass * l.f(1.0).mix(panes.saturate().min(sash), crisp);
     let framed = far.glass * sash * crisp - glass * crisp;
     Opening {
         glass,
         frame: (framed.max(0.0) / (1.0 - glass).max(0.01)).min(1.0) * (1.0 - grid.shop),
-        relief: far.relief * ((sill * under_window - course - far.glass * (grid.shop * sash * 0.45 + 0.42)) * crisp + 1.0),
+        relief: far.relief
+            * ((sill * under_window - course - far.glass * (grid.shop * sash * 0.45 + 0.42)) * crisp + 1.0),
     }
 }

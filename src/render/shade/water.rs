@@ -13,7 +13,13 @@ impl<L: Lanes> Shader<'_, L> {
         let pixel_m = point.pixel_m * point.per_facing(point.up).sqrt();
         let mut tilt = self.l.v3([0.0; 3]);
         // Each train of waves: its frequency, steepness and heading. Powers of two keep the noise's period.
-        for (per_m, steepness, [cos, sin]) in [(4.0, 0.035, [1.0, 0.5]), (1.0, 0.04, [1.0, -0.25]), (0.25, 0.032, [1.0, 0.25]), (0.0625, 0.016, [1.0, -0.5]), (0.007_812_5, 0.008, [1.0, 0.5])] {
+        for (per_m, steepness, [cos, sin]) in [
+            (4.0, 0.035, [1.0, 0.5]),
+            (1.0, 0.04, [1.0, -0.25]),
+            (0.25, 0.032, [1.0, 0.25]),
+            (0.0625, 0.016, [1.0, -0.5]),
+            (0.007_812_5, 0.008, [1.0, 0.5]),
+        ] {
             let strength = (pixel_m * per_m).ramp(0.6, 0.2) * (pixel_m * per_m).ramp(0.0005, 0.002) * steepness;
             tilt = when!(self.detailed() & strength.gt(0.0), tilt, {
                 // Deep-water waves travel at the square root of their length.
