@@ -83,6 +83,11 @@ impl Terrain {
         mosaic::extent(self.store.layers.iter().map(|layer| layer.bbox))
     }
 
+    /// What every height has been multiplied by.
+    pub fn exaggeration(&self) -> f64 {
+        self.exaggeration
+    }
+
     /// Bilinear in the finest DEM that covers the place.
     pub fn elevation_at(&self, place: LonLat) -> f64 {
         let mut height_m = 0.0;

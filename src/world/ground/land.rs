@@ -59,6 +59,11 @@ impl Land {
         self.reliefs.window(grid, build).unwrap_or_else(|| Field::filled(grid, Sample::default()))
     }
 
+    /// What turns the exaggerated world's altitudes into true ones.
+    pub fn true_scale(&self) -> f32 {
+        (1.0 / self.terrain.exaggeration().max(1e-3)) as f32
+    }
+
     /// What the buildings say of the land, on a lattice that spans the grid. `None` far from any.
     pub fn survey(&self, grid: Grid) -> Option<Field<Survey>> {
         let occupied = |bounds: Bounds| self.atlas.buildings.any(bounds.padded(survey::REACH_M));

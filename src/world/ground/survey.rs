@@ -71,7 +71,7 @@ pub fn build(land: &Land, tile: Grid) -> Field<Survey> {
     Field::from_fn(tile, |column, row| {
         let mean_height_m = mean_height_m.get(column, row);
         // Low houses that stand apart explain little, whatever their height.
-        let explained_m = mean_height_m * ROOF_BIAS * ramp(0.0, 0.5, mean_height_m);
+        let explained_m = mean_height_m * ROOF_BIAS * ramp(0.0, 0.5, mean_height_m) / land.true_scale();
         Survey {
             street_m: street_m.as_ref().map_or(0.0, |field| field.get(column, row)),
             explained_m: if street_m.is_some() { explained_m } else { 0.0 },
@@ -97,7 +97,7 @@ fn street_level(land: &Land, tile: Grid, mean_height_m: &Field<f32>) -> Field<f3
     let floor_m = opened(land, tile, BUMP_CELLS).zip(&district_m, |block_m, district_m| (block_m, district_m));
     floor_m.zip(mean_height_m, |(block_m, district_m), height_m| {
         // Rises to the lesser of the two with no crease.
-        let (excess_m, limit_m) = ((block_m - district_m).max(0.0), height_m);
+        let (excess_m, limit_m) = ((block_m - district_m).max(0.0), height_m / land.true_scale());
         block_m - excess_m * limit_m / (excess_m * excess_m + limit_m * limit_m + 1e-6).sqrt()
     })
 }

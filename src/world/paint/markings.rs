@@ -39,7 +39,8 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, near: &[usize]
     }
     for (index, line) in marked {
         let is_crossing = line.kind == LineKind::Crossing;
-        let stretches = painter.stretches[index]
+        let stretches = painter.notes[index]
+            .stretches
             .get_or_init(|| if is_crossing { on_roads(land, line) } else { between_junctions(land, index) });
         for stretch in stretches
             .iter()

@@ -2,6 +2,7 @@
 
 mod areas;
 mod canvas;
+mod corners;
 mod lamps;
 mod markings;
 mod natural;
@@ -40,16 +41,21 @@ pub enum Detail {
     Picture,
 }
 
-/// What has been worked out about each of the city's lines.
+/// What has been worked out about one of the city's lines, each part when first needed.
+#[derive(Clone, Default)]
+struct Notes {
+    street: OnceLock<roads::Street>,
+    stretches: OnceLock<Vec<markings::Stretch>>,
+    corners: OnceLock<Vec<corners::Corner>>,
+}
+
 pub struct Painter {
-    streets: Vec<OnceLock<roads::Street>>,
-    stretches: Vec<OnceLock<Vec<markings::Stretch>>>,
+    notes: Vec<Notes>,
 }
 
 impl Painter {
     pub fn new(ground: &Ground) -> Self {
-        let lines = &ground.land.atlas.city.lines;
-        Self { streets: vec![OnceLock::new(); lines.len()], stretches: vec![OnceLock::new(); lines.len()] }
+        Self { notes: vec![Notes::default(); ground.land.atlas.city.lines.len()] }
     }
 
     pub fn inks(&self, ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {

@@ -59,7 +59,7 @@ impl Climate {
 
 /// How many of a wood's trees are conifers.
 pub fn conifer_share(land: &Land, point: DVec2, altitude_m: f32) -> f32 {
-    Climate::at(land, point.y).conifer_share(altitude_m)
+    Climate::at(land, point.y).conifer_share(altitude_m * land.true_scale())
 }
 
 /// One node's circumstances.
@@ -141,7 +141,8 @@ pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
 /// A closed wood everywhere, of the trees that the altitude favours.
 pub fn woods(land: &Land, grid: Grid) -> Field<Ink> {
     let coarse = grid.coarsened_to((grid.shift + 2).max(5));
-    let altitudes_m = land.relief(coarse.coarsened_to(8)).map(|sample| sample.height_m).resampled(coarse);
+    let altitudes_m =
+        land.relief(coarse.coarsened_to(8)).map(|sample| sample.height_m * land.true_scale()).resampled(coarse);
     let soil = SOIL.on(coarse);
     let mut inks = Field::filled(coarse, palette::BROADLEAF);
     for row in 0..coarse.height {
@@ -162,7 +163,7 @@ fn settlement(survey: Survey) -> f32 {
 
 fn wild(land: &Land, grid: Grid, detail_shift: i32, soil: &Field<f32>) -> Field<Ink> {
     let [altitudes_m, east, north, hollows] = smooth(grid, detail_shift, |grid| {
-        let wide = land.relief(grid.padded(1)).map(|sample| sample.height_m);
+        let wide = land.relief(grid.padded(1)).map(|sample| sample.height_m * land.true_scale());
         let (heights_m, scale) = (wide.cropped(grid), 9.0 / grid.cell_m() as f32);
         let hollows = wide.blurred(1).zip(&heights_m, |around_m, here_m| (around_m - here_m) * scale);
         [heights_m, wide.gradient(0), wide.gradient(1), hollows]

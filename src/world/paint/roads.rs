@@ -1,7 +1,7 @@
 //! Streams, paths, roads and railways. Each layer is one union of shapes, which is what keeps junctions clean.
 
 use super::canvas::Canvas;
-use super::{Detail, Ink, Painter, areas, markings, palette};
+use super::{Detail, Ink, Painter, areas, corners, markings, palette};
 use crate::city::{Line, LineKind};
 use crate::world::atlas::{is_road, offset, stations};
 use crate::world::ground::Land;
@@ -22,7 +22,7 @@ pub struct Street {
 
 impl Painter {
     pub(super) fn street(&self, land: &Land, index: usize) -> Street {
-        *self.streets[index].get_or_init(|| {
+        *self.notes[index].street.get_or_init(|| {
             let line = &land.atlas.city.lines[index];
             let middle = line.points[line.points.len() / 2].midpoint(line.points[(line.points.len() - 1) / 2]);
             let survey = land.survey_at(middle);
@@ -70,10 +70,17 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
     }
     layer(canvas, palette::BALLAST, &of(&[Rail]));
     layer(canvas, palette::LANE, &of(&[Service]));
-    if close {
-        layer(canvas, palette::KERB, &|index, line| pavement_m(index, line).map(|_| line.width_m + 0.6));
-        layer(canvas, palette::GUTTER, &|index, line| pavement_m(index, line).map(|_| line.width_m + 0.16));
+    let add_corners = |canvas: &mut Canvas, margin_m: f64| {
+        for &index in near.iter().filter(|&&index| cell_m <= 1.0 && pavement_m(index, &lines[index]).is_some()) {
+            let corners = painter.notes[index].corners.get_or_init(|| corners::of(&land.atlas, &lines[index]));
+            corners.iter().for_each(|corner| corner.add_to(&mut canvas.mask, margin_m));
+        }
+    };
+    for (ink, margin_m) in [(palette::KERB, 0.3), (palette::GUTTER, 0.08)].into_iter().filter(|_| close) {
+        add_corners(canvas, margin_m);
+        layer(canvas, ink, &|index, line| pavement_m(index, line).map(|_| line.width_m + 2.0 * margin_m));
     }
+    add_corners(canvas, 0.0);
     layer(canvas, palette::ASPHALT, &of(&[Street, MainRoad, Motorway, Runway]));
     if detail == Detail::Picture {
         markings::paint(canvas, painter, land, &near);

@@ -3,6 +3,7 @@
 mod chunks;
 mod cover;
 mod ground;
+mod overlay;
 mod places;
 mod real;
 mod water;
