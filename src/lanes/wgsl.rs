@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::{Arguments, Display, Write};
 
-use super::scalar::primitives;
+
 use super::{Bank, F, Lanes, U, V3};
 
 #[derive(Default)]
@@ -46,11 +46,13 @@ impl Tracer<'_> {
         V3::new(x, y, z)
     }
 
-    fn line(self, statement: Arguments) {
+    #[inline(never)]
+ fn line(self, statement: Arguments) {
         writeln!(self.0.borrow_mut().text, "{statement}").expect("writing to a string cannot fail");
     }
 
-    fn bind(self, keyword: &str, expression: Arguments) -> Name {
+    #[inline(never)]
+ fn bind(self, keyword: &str, expression: Arguments) -> Name {
         let name = Name(self.0.borrow().names);
         self.0.borrow_mut().names += 1;
         self.line(format_args!("{keyword} {name} = {expression};"));
@@ -60,6 +62,8 @@ impl Tracer<'_> {
 
 macro_rules! expressions {
     ($($name:ident($($arg:ident: $type:ty),*) = $text:literal;)*) => {$(
+        // Inlined at every step of the shader, these would take minutes to compile.
+        #[inline(never)]
         fn $name(self, $($arg: $type),*) -> Name {
             self.bind("let", format_args!($text, $($arg = $arg),*))
         }
@@ -103,14 +107,24 @@ impl Lanes for Tracer<'_> {
         select_uint(mask: Name, yes: Name, no: Name) = "select({no}, {yes}, {mask})";
     }
 
-    primitives! {
-        word(self, bank: Bank, index: usize) -> Name = self.bind("let", format_args!("{}[{index}]", bank.name));
-        hold(self, value: Name) -> Name = self.bind("var", format_args!("{value}"));
-        leave(self) -> () = self.line(format_args!("}}"));
+    #[inline(never)]
+    fn word(self, bank: Bank, index: usize) -> Name {
+        self.word_input(&format!("{}[{index}]", bank.name)).1
+    }
+
+    #[inline(never)]
+    fn hold(self, value: Name) -> Name {
+        self.bind("var", format_args!("{value}"))
+    }
+
+    #[inline(never)]
+    fn leave(self) {
+        self.line(format_args!("}}"));
     }
 
     /// WebGPU keeps stray indices inside the buffer itself.
-    fn load4(self, bank: Bank, index: Name) -> [Name; 4] {
+    #[inline(never)]
+ fn load4(self, bank: Bank, index: Name) -> [Name; 4] {
         [0, 1, 2, 3].map(|offset| self.bind("let", format_args!("{}[{index} + {offset}u]", bank.name)))
     }
 
@@ -119,7 +133,8 @@ impl Lanes for Tracer<'_> {
         true
     }
 
-    fn assign(self, _mask: Name, held: Name, value: Name) -> Name {
+    #[inline(never)]
+ fn assign(self, _mask: Name, held: Name, value: Name) -> Name {
         self.line(format_args!("{held} = {value};"));
         held
     }

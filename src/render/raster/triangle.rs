@@ -164,9 +164,11 @@ impl<S: Simd> Row<S> {
     #[inline(always)]
     fn test(&self, simd: S, depths: &mut [u32; RUN]) -> fearless_simd::mask32x8<S> {
         let old: f32x8<S> = u32x8::load_array_ref(simd, depths).bitcast();
-        let wins = (self.edges[0] | self.edges[1] | self.edges[2]).simd_gt(-1) & self.depth.simd_gt(old);
-        wins.select(self.depth, old).bitcast::<u32x8<S>>().store_array(depths);
-        wins
+        let covered = (self.edges[0] | self.edges[1] | self.edges[2]).simd_gt(-1);
+        let new = covered.select(self.depth, f32x8::splat(simd, f32::MIN));
+        // A select here would become a masked store, which AMD's processors take twenty times as long over.
+        new.max(old).bitcast::<u32x8<S>>().store_array(depths);
+        new.simd_gt(old)
     }
 }
 
