@@ -2,6 +2,7 @@
 
 mod credit;
 pub mod file;
+pub mod mesh;
 pub mod pipeline;
 pub mod png;
 pub mod still;

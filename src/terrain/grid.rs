@@ -131,6 +131,21 @@ impl Grid {
         }
     }
 
+    /// Fills `row` from a column and row of level 0 eastwards, with NaN for what was a void.
+    pub fn copy_measured(&self, first: UVec2, row: &mut [f32]) {
+        let start = first.y as usize * self.width + first.x as usize;
+        match &self.heights {
+            Heights::Floats(heights) => row.copy_from_slice(&heights[start..][..row.len()]),
+            Heights::Packed { steps, step_m } => {
+                row.iter_mut().zip(&steps[start..]).for_each(|(height, &steps)| *height = f32::from(steps) * step_m);
+            }
+        }
+        for (height, &depth) in row.iter_mut().zip(self.void_depths.as_ref().map_or(&[][..], |depths| &depths[start..]))
+        {
+            *height = if depth > 0 { f32::NAN } else { *height };
+        }
+    }
+
     /// Bilinear at a column and row of the block, which must lie within it.
     #[inline]
     pub fn at(&self, position: DVec2) -> Ground {

@@ -7,6 +7,7 @@ mod blend;
 mod geotiff;
 mod grid;
 mod hgt;
+mod mesher;
 mod mosaic;
 mod procedural;
 mod sampler;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 pub use grid::Statistics;
 pub use hgt::srtm_tile_name;
+pub use mesher::{Coordinates, Detail, Surface};
 pub use mosaic::is_dem_file;
 pub use procedural::Procedural;
 use sampler::Sampler;

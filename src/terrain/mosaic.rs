@@ -147,19 +147,23 @@ impl Layer {
     }
 }
 
-fn outline_bbox(source: &Source) -> Option<Bbox> {
+/// Points along the sides of the unit square.
+pub fn outline() -> impl Iterator<Item = DVec2> {
     const STEPS: u32 = 16;
+    let along = (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
+    along.flat_map(|t| [(t, 0.0), (t, 1.0), (0.0, t), (1.0, t)]).map(DVec2::from)
+}
+
+fn outline_bbox(source: &Source) -> Option<Bbox> {
     let margin = if source.has_pixels { 0.5 } else { 0.0 };
     let at = |share: DVec2| source.to_crs.transform_point2(share * (source.last() + 2.0 * margin) - margin);
-    let along = (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
-    let outline = along.flat_map(|t| [(t, 0.0), (t, 1.0), (0.0, t), (1.0, t)]).map(|share| at(share.into()));
     let centre = source.crs.to_lonlat(at(DVec2::splat(0.5)))?;
     let unwrapped = |point| match source.crs.is_lonlat() {
         true => Some(point),
         false => source.crs.to_lonlat(point).map(|at| DVec2::new(centre.lon + wrap_deg(at.lon - centre.lon), at.lat)),
     };
     let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-    for point in outline {
+    for point in outline().map(at) {
         let point = unwrapped(point)?;
         (low, high) = (low.min(point), high.max(point));
     }

@@ -65,8 +65,15 @@ impl Source {
 }
 
 impl Image {
-    pub fn blocks(&self) -> UVec2 {
-        (self.size - 2) / self.block_cells + 1
+    pub fn whole(&self) -> Window {
+        Window { start: UVec2::ZERO, size: self.size }
+    }
+
+    /// The blocks that between them hold a window.
+    pub fn blocks_in(&self, window: Window) -> impl Iterator<Item = UVec2> + use<> {
+        let start = window.start.min(self.size - 2) / self.block_cells;
+        let last = (window.end().saturating_sub(UVec2::splat(2)) / self.block_cells).max(start);
+        Window { start, size: last - start + 1 }.samples()
     }
 
     pub fn window(&self, block: UVec2) -> Window {
@@ -78,6 +85,17 @@ impl Image {
 impl Window {
     pub fn end(&self) -> UVec2 {
         self.start + self.size
+    }
+
+    /// In reading order.
+    pub fn samples(self) -> impl Iterator<Item = UVec2> {
+        let (start, end) = (self.start, self.end());
+        (start.y..end.y).flat_map(move |y| (start.x..end.x).map(move |x| UVec2::new(x, y)))
+    }
+
+    /// Its size without the last row and column, where the next window in a grid of this size repeats them.
+    pub fn own_size(&self, whole: UVec2) -> UVec2 {
+        self.size - UVec2::from(self.end().cmplt(whole))
     }
 }
 

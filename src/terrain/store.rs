@@ -105,7 +105,7 @@ impl Store {
     }
 }
 
-pub fn all_void(source: &Source) -> Error {
+fn all_void(source: &Source) -> Error {
     Error::in_file(&source.path, "every sample is a void, so it holds no heights")
         .with_help("use another DEM for this place, such as NASADEM or Copernicus, or leave this file out")
 }
@@ -113,11 +113,8 @@ pub fn all_void(source: &Source) -> Error {
 /// The blocks of a file without the edges that they repeat.
 fn own_windows(source: &Source) -> impl Iterator<Item = (&Source, Window)> {
     let image = &source.images[0];
-    let blocks = image.blocks();
-    (0..blocks.y).flat_map(move |y| (0..blocks.x).map(move |x| UVec2::new(x, y))).map(move |block| {
-        let window = image.window(block);
-        (source, Window { size: window.size - UVec2::from(window.end().cmplt(image.size)), ..window })
-    })
+    let windows = image.blocks_in(image.whole()).map(|block| image.window(block));
+    windows.map(move |window| (source, Window { size: window.own_size(image.size), ..window }))
 }
 
 /// Heights for a block's corners that are voids, from the samples about each, so that every block sharing one agrees.

@@ -5,6 +5,7 @@ mod completions;
 mod drive;
 mod fly;
 mod look;
+mod mesh_dem;
 mod render;
 mod schema;
 
@@ -35,6 +36,7 @@ enum Command {
     Fly(fly::Args),
     Drive(drive::Args),
     Schema(schema::Args),
+    MeshDem(mesh_dem::Args),
     Completions(completions::Args),
 }
 
@@ -45,6 +47,7 @@ fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
         Command::Fly(args) => fly::run(args, &common),
         Command::Drive(args) => drive::run(args, &common),
         Command::Schema(args) => schema::run(args, &common),
+        Command::MeshDem(args) => mesh_dem::run(args, &common),
         Command::Completions(args) => completions::run(args, &common),
     }
 }

@@ -118,7 +118,7 @@ fn images(decoder: &mut Decoder) -> Result<Vec<Image>, Fault> {
     const REDUCED_AND_NO_MASK: u32 = 1;
     let mut images = vec![image(decoder, 0)?];
     let mut directory = 0;
-    while images[images.len() - 1].blocks() != UVec2::ONE && decoder.more_images() {
+    while images.iter().all(|image| image.window(UVec2::ZERO) != image.whole()) && decoder.more_images() {
         decoder.next_image()?;
         directory += 1;
         let size = UVec2::from(decoder.dimensions()?);
@@ -173,7 +173,7 @@ fn read_window(decoder: &mut Decoder, encoding: &Encoding, directory: usize, win
     let absent = encoding.metres(encoding.nodata.unwrap_or(0.0));
     let mut heights = vec![absent; window.size.element_product() as usize];
     let (first, last) = (window.start / chunk_size, (window.end() - 1) / chunk_size);
-    for chunk in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y))) {
+    for chunk in (Window { start: first, size: last - first + 1 }).samples() {
         let index = chunk.y * across + chunk.x;
         if lengths.get(index as usize) == Some(&0) {
             continue;
