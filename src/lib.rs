@@ -58,6 +58,11 @@ pub mod viewer;
 #[doc(hidden)]
 pub mod output;
 
+/// The examples in the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 pub use camera::Locomotion;
 pub use error::{Error, Result, Warning};
 pub use render::{Backend, MapCounts, Passes, Picture, Quality};

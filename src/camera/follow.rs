@@ -45,7 +45,8 @@ impl Following {
 
         let headings_deg = headings_deg(&track, reach(HEADING_S));
         let ahead = |index: usize| DVec2::from_angle((90.0 - headings_deg[index]).to_radians());
-        let marks = blur(&track, reach(TRACK_S));
+        // From further back, the camera can cut corners more and still have the track in view.
+        let marks = blur(&track, reach((0.5 * behind_m / speed_mps).clamp(TRACK_S, HEADING_S)));
         let plan: Vec<_> = (0..count).map(|index| marks[index] - ahead(index) * behind_m).collect();
         let (marks_m, grounds_m) =
             (blur(&rig.world().grounds_m(&marks), reach(HEIGHT_S)), rig.world().grounds_m(&plan));

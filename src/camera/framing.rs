@@ -52,7 +52,7 @@ pub fn opening(space: &Space, keys: &ViewKeys, aspect: f64) -> Stance {
     if keys.position.is_some() {
         return Stance::default().with(keys, world);
     }
-    let subject = keys.look_at.is_none().then(|| Subject::of(space));
+    let subject = keys.look_at.is_none().then(|| Subject::near(space, DVec2::ZERO, f64::INFINITY));
     let mut stance = Stance::default();
     stance.fov_deg = keys.fov_deg.unwrap_or(stance.fov_deg);
     stance.pitch_deg = keys.pitch_deg.unwrap_or(if keys.ortho_height_m.is_some() { -90.0 } else { PITCH_DEG });
@@ -88,13 +88,18 @@ fn over_the_hills(space: &Space, mut stance: Stance, target: DVec3, distance_m: 
 
 impl Subject {
     /// The thick of the buildings, else the high ground. Files' own bounds are often far wider than either.
-    pub fn of(space: &Space) -> Self {
+    /// Only what lies within `reach_m` of `at` counts, unless nothing does.
+    pub fn near(space: &Space, at: DVec2, reach_m: f64) -> Self {
         let world = space.world();
         let houses: Vec<_> = world.city().buildings.iter().map(house).collect();
-        let (spots, max_radius_m) = match world.terrain().bbox() {
+        let (mut spots, max_radius_m) = match world.terrain().bbox() {
             Some(bbox) if houses.is_empty() => (land(world, bbox), MAX_LAND_RADIUS_M),
             _ => (houses, MAX_TOWN_RADIUS_M),
         };
+        let is_near = |spot: &Spot| spot.at.distance(at) <= reach_m;
+        if spots.iter().any(is_near) {
+            spots.retain(is_near);
+        }
         let on_ground = |at: DVec2, height_m: f64| at.extend(world.ground_m(at) + height_m);
         let Some(middle) = thickest(&spots, max_radius_m) else {
             let centre = on_ground(DVec2::ZERO, 0.0);

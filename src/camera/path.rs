@@ -40,16 +40,16 @@ pub fn through(rig: &mut Rig, waypoints: &[Waypoint], step: &Move) -> Travelling
             views.push((stance, waypoint.at_s.map(|at_s| at_s / step.seconds)));
         }
     }
-    Travelling::new(rig, views, step)
+    let timed = views[1..].iter().any(|view| view.1.is_some());
+    Travelling::new(rig, views, timed, step)
 }
 
 impl Travelling {
     /// The first view is the camera's own. Each may have a share of the step's time at which to pass it.
-    pub fn new(rig: &Rig, mut views: Vec<(Stance, Option<f64>)>, step: &Move) -> Self {
+    pub fn new(rig: &Rig, mut views: Vec<(Stance, Option<f64>)>, timed: bool, step: &Move) -> Self {
         views.dedup_by(|next, before| next.1.is_none() && effort(before.0, next.0) == (0.0, 0.0));
         let (stances, asked): (Vec<_>, Vec<_>) = views.into_iter().unzip();
         let (route, stops) = Route::through(rig, &stances.iter().map(|stance| stance.eye).collect::<Vec<_>>());
-        let timed = asked[1..].iter().any(Option::is_some);
         let times = timetable(&stances, &stops, asked);
         let rest = |spline: Spline<f64>| if timed && step.ease == Ease::Smooth { spline.resting() } else { spline };
         let curve = |values: Vec<f64>| rest(Spline::monotone(times.clone(), values));

@@ -2,7 +2,7 @@
 //!
 //! The rise is a string pulled taut over the obstacles, so it starts in good time and ignores the dips between them.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::curve::{Spline, blur, resample, running_lengths, shares, smoothstep, taut};
 use super::{Rig, TOUCHING_M};
@@ -10,8 +10,10 @@ use crate::world::query::{SKIN_M, Space};
 
 const SPACING_M: f64 = 1.0;
 const SAMPLES: std::ops::RangeInclusive<f64> = 64.0..=16_384.0;
-/// Each round flies higher and rounds its corners less.
+/// Each round flies higher, and takes its corners more slowly and so more tightly.
 const ROUNDS: u32 = 10;
+/// The share of a leg that its corners are smoothed over.
+const ROUNDING: f64 = 0.04;
 
 pub struct Route {
     line: Spline<DVec3>,
@@ -32,7 +34,7 @@ impl Route {
         // A point under a bridge or an overhang cannot be left upwards, so the route first goes out into the open.
         let (mut detour, mut given) = (Vec::new(), Vec::new());
         for (index, &point) in points.iter().enumerate() {
-            let opening = opening(space, point, radius_m);
+            let opening = space.way_out(point, radius_m).filter(|&opening| opening != point);
             detour.extend(opening.filter(|_| index > 0));
             given.push(detour.len());
             detour.push(point);
@@ -61,25 +63,6 @@ impl Route {
         }
         rig.collided |= self.lifted[(share * (self.lifted.len() - 1) as f64) as usize];
     }
-}
-
-/// Level offsets in order of length: none, then rings out to 300 m.
-pub fn rings() -> impl Iterator<Item = DVec2> {
-    let radii_m =
-        std::iter::successors(Some(1.0), |radius_m| Some(radius_m * 1.2)).take_while(|&radius_m| radius_m < 300.0);
-    let spoke = |index: u32| DVec2::from_angle(f64::from(index) * std::f64::consts::TAU / 24.0);
-    std::iter::once(DVec2::ZERO)
-        .chain(radii_m.flat_map(move |radius_m| (0..24).map(move |index| spoke(index) * radius_m)))
-}
-
-/// The nearest place in level sight of a covered point that is open to the sky.
-fn opening(space: &Space, point: DVec3, radius_m: f64) -> Option<DVec3> {
-    let is_open = |at: DVec3, radius_m: f64| space.is_clear(at, at + DVec3::Z * 2000.0, radius_m);
-    if is_open(point, radius_m) {
-        return None;
-    }
-    let mut places = rings().map(|way| point + way.extend(0.0));
-    places.find(|&at| is_open(at + DVec3::Z, 4.0 * SKIN_M) && space.is_clear(point, at, radius_m))
 }
 
 /// The line as it would be with nothing in the way, cut at the given points.
@@ -126,10 +109,9 @@ impl Legs {
 
     /// The route, the share of the way at each given point, and whether it was found to be clear.
     fn clear(mut self, space: Option<&Space>, radius_m: f64) -> (Route, Vec<f64>, bool) {
-        let mut rounding = 0.05;
-        let mut round = 0;
+        let mut round = 0_u32;
         loop {
-            let draft = self.draft(rounding);
+            let draft = self.draft(0.6 * f64::from(round.saturating_sub(1)));
             let clearance_m = (0.02 * self.length_m).clamp(2.0, 60.0) * (1.0 + f64::from(round) / 2.0);
             let mut is_clear = true;
             for (pair, source) in draft.points.windows(2).zip(&draft.sources) {
@@ -143,31 +125,33 @@ impl Legs {
                 let stops = self.stops.iter().map(|&leg| draft.leg_shares[leg]).collect();
                 return (Route { radius_m, ..Route::of(draft.points, lifted) }, stops, is_clear);
             }
-            rounding *= if round == 0 { 1.0 } else { 0.6 };
             round += 1;
         }
     }
 
-    /// The line with its lifts, at even distances, its corners rounded over a share of its length.
-    fn draft(&self, rounding: f64) -> Draft {
+    /// The line with its lifts, at even times. It waits at each corner in proportion to `dwell`, and is then smoothed.
+    fn draft(&self, dwell: f64) -> Draft {
         let (mut points, mut sources, mut joints) = (Vec::new(), Vec::new(), vec![0]);
         for (leg, Leg { points: level, lifts_m }) in self.legs.iter().enumerate() {
             let (lifts_m, last) = (taut(lifts_m), level.len() - 1);
-            // The ends come twice, so that a leg which is lifted right up to them rises and sinks vertically.
+            // The ends come once more, so that a leg which is lifted right up to them rises and sinks vertically.
             for (index, lift_m) in [(0, 0.0)].into_iter().chain(lifts_m.into_iter().enumerate()).chain([(last, 0.0)]) {
-                points.push(level[index] + DVec3::Z * lift_m);
-                sources.push(Source { leg, index, lifted: lift_m > 0.0 });
+                // Every point comes twice, and the wait is between the two.
+                points.extend([level[index] + DVec3::Z * lift_m; 2]);
+                sources.extend([Source { leg, index, lifted: lift_m > 0.0 }; 2]);
             }
             joints.push(points.len() - 1);
         }
-        let lengths_m = running_lengths(&points, DVec3::distance);
-        let length_m = lengths_m[lengths_m.len() - 1];
+        let is_lifted = sources.iter().any(|source| source.lifted);
+        let flown_m: f64 = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        let reach_m = if is_lifted { ROUNDING * flown_m / self.legs.len() as f64 } else { 0.0 };
+        let lengths_m = with_waits(&points, dwell * reach_m);
+        let length_m = lengths_m[lengths_m.len() - 1].max(TOUCHING_M);
         let count = samples(length_m).max(16 * self.legs.len());
         let (even, sources): (Vec<_>, Vec<_>) =
             resample(&points, &lengths_m, count).map(|(point, index)| (point, sources[index])).unzip();
-        let leg_shares: Vec<f64> = joints.iter().map(|&joint| lengths_m[joint] / length_m.max(TOUCHING_M)).collect();
-        let is_lifted = self.legs.iter().any(|leg| leg.lifts_m.iter().any(|&lift_m| lift_m > 0.0));
-        let reach = if is_lifted { (rounding / self.legs.len() as f64 * count as f64) as usize } else { 0 };
+        let leg_shares: Vec<f64> = joints.iter().map(|&joint| lengths_m[joint] / length_m).collect();
+        let reach = (reach_m / length_m * count as f64) as usize;
         let mut rounded = blur(&even, reach);
         // Rounding misses the given points, so the line is bent back to each over the stretch between its neighbours.
         let line = Spline::even(rounded.clone());
@@ -208,6 +192,20 @@ struct Source {
     leg: usize,
     index: usize,
     lifted: bool,
+}
+
+/// Running lengths along doubled points, with `wait_m` more between a pair for about each radian that the line turns.
+fn with_waits(points: &[DVec3], wait_m: f64) -> Vec<f64> {
+    let (mut lengths_m, mut heading) = (vec![0.0; points.len()], None::<DVec3>);
+    for index in 1..points.len() {
+        let way = points[index] - points[index - 1];
+        if way.length() > 1e-6 {
+            let turn = heading.replace(way.normalize()).map_or(0.0, |before| before.distance(way.normalize()));
+            lengths_m[index - 1] += wait_m * turn;
+        }
+        lengths_m[index] = lengths_m[index - 1] + way.length();
+    }
+    lengths_m
 }
 
 fn samples(length_m: f64) -> usize {

@@ -3,11 +3,13 @@
 use glam::DVec3;
 use libm::{exp, log};
 
-use super::curve::{Spline, blur, envelope, mix, shares};
+use super::curve::{Spline, blur, envelope, mix, running_lengths, shares};
 use super::framing::Subject;
 use super::path::Travelling;
 use super::{Aim, Move, Rig, Stance};
 
+/// It keeps to what is this near the first target, or as near as the camera is, if anything is.
+const NEAR_M: f64 = 1200.0;
 const TURN_DPS: f64 = 7.0;
 /// One swoop in and out takes about this long.
 const SWOOP_S: f64 = 30.0;
@@ -16,8 +18,8 @@ const VIEWS_PER_SWOOP: usize = 24;
 const CLEARANCE: f64 = 0.12;
 
 pub fn plan(rig: &Rig, step: &Move) -> Travelling {
-    let (subject, frame) = (Subject::of(rig.space()), rig.frame());
-    let mut pivot = rig.pivot(rig.stance);
+    let (mut pivot, frame) = (rig.pivot(rig.stance), rig.frame());
+    let subject = Subject::near(rig.space(), pivot.target.truncate(), NEAR_M.max(pivot.distance_m));
     let start = Stance { aim: Aim::Orbit(pivot), ..rig.stance };
     pivot.distance_m = pivot.distance_m.max(1.0);
 
@@ -55,8 +57,15 @@ pub fn plan(rig: &Rig, step: &Move) -> Travelling {
         let view = views[index];
         let eye = view.eye + DVec3::Z * lifts_m[index].max(lacks_m[index]);
         let eye = if rig.space.is_free(eye) { eye } else { rig.space.nearest_free(eye) };
-        (Stance { eye, ..view }.facing(rig.pivot(view).target, frame), None)
+        Stance { eye, ..view }.facing(rig.pivot(view).target, frame)
     };
     let rest = (1..views.len()).filter(|_| step.seconds > 0.0).map(lifted);
-    Travelling::new(rig, [(start, Some(0.0))].into_iter().chain(rest).collect(), step)
+    let views: Vec<_> = [start].into_iter().chain(rest).collect();
+    // It slows as it closes in, so that the picture moves evenly.
+    let seen = |from: Stance, to: Stance| {
+        from.eye.distance(to.eye).max(1e-3) / (rig.pivot(from).distance_m + rig.pivot(to).distance_m)
+    };
+    let totals = running_lengths(&views, seen);
+    let whole = totals[totals.len() - 1].max(f64::MIN_POSITIVE);
+    Travelling::new(rig, views.into_iter().zip(totals.iter().map(|total| Some(total / whole))).collect(), false, step)
 }

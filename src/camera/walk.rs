@@ -153,16 +153,10 @@ impl Rig {
             let standing = at.extend(self.world().ground_m(at) + EYE_HEIGHT_M);
             !self.space.is_inside(standing) && self.space.is_clear(standing, standing.with_z(eye.z), 2.0 * SKIN_M)
         };
-        let drift = if self.collide { self.way_to(is_street).unwrap_or_default() } else { DVec2::ZERO };
+        let street = self.collide.then(|| self.space.nearest_in_sight(eye, SKIN_M, |at| is_street(at.truncate())));
+        let drift = street.flatten().map_or(DVec2::ZERO, |street| (street - eye).truncate());
         let height_m = eye.z - self.world().ground_m(eye.truncate() + drift);
         let gravity_mps2 = GRAVITY_MPS2.max(4.0 * height_m / (LANDING_S * LANDING_S));
         Some(Landing { drift, drifted_s: 0.0, gravity_mps2 })
-    }
-
-    /// The shortest level move that nothing blocks, to a place that passes.
-    fn way_to(&self, passes: impl Fn(DVec2) -> bool) -> Option<DVec2> {
-        let eye = self.stance.eye;
-        let is_reachable = |way: DVec2| way == DVec2::ZERO || self.space.is_clear(eye, eye + way.extend(0.0), SKIN_M);
-        super::route::rings().find(|&way| passes(eye.truncate() + way) && is_reachable(way))
     }
 }

@@ -12,7 +12,7 @@ use crate::sky;
 
 /// A place in WGS84 degrees. With no height, a target lies on the ground and a camera stands at eye height.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a place such as {{ lon = 7.42, lat = 43.73 }}")]
+#[serde(deny_unknown_fields, expecting = "a place such as { lon = 7.42, lat = 43.73 }")]
 #[schemars(rename = "Place")]
 pub struct PlaceTable {
     /// Degrees east.
@@ -114,7 +114,7 @@ pub fn check_view(keys: &crate::camera::ViewKeys, at: At) -> Result<()> {
 
 /// The time and the weather.
 #[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ hour = 18.5 }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { hour = 18.5 }")]
 #[schemars(rename = "Sky")]
 pub struct SkyTable {
     /// 2026-03-20 by default, never today.

@@ -148,7 +148,9 @@ pub fn explain(location: &Location, message: &str) -> Error {
     let kinds = [("unknown field `", "key"), ("unknown variant `", "value")];
     let unknown = kinds.iter().find_map(|(start, kind)| Some((kind, message.strip_prefix(start)?.split_once("`, ")?)));
     let Some((kind, (typed, expected))) = unknown else {
-        return location.error(message.replace("missing field", "missing key"));
+        // serde tries to read a list as a table's values in order, and complains of its length.
+        let wanted = message.strip_prefix("invalid length").and_then(|rest| rest.split_once(", "));
+        return location.error(wanted.map_or(message, |(_, wanted)| wanted).replace("missing field", "missing key"));
     };
     let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
     location.error(format_args!("unknown {kind} `{typed}`")).with_help(suggestion(typed, &known))

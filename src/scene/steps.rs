@@ -63,7 +63,7 @@ view_table! {
 
 /// Free flight.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ forward_mps = 20 }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { forward_mps = 20 }")]
 struct FlyTable {
     /// Along the view.
     forward_mps: Option<Velocity>,
@@ -81,7 +81,7 @@ struct FlyTable {
 
 /// An aircraft, which turns by banking.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ speed_mps = 50, roll = 0.5 }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { speed_mps = 50, roll = 0.5 }")]
 struct StickTable {
     /// 50 by default.
     speed_mps: Option<Speed>,
@@ -95,7 +95,7 @@ struct StickTable {
 
 /// Circles the target.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ degrees = 90 }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { degrees = 90 }")]
 struct OrbitTable {
     /// Added to the bearing.
     degrees: Option<Angle>,
@@ -109,7 +109,7 @@ struct OrbitTable {
 
 /// Moves in or out as a mouse wheel would.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ scroll = 40, ticks = 10 }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { scroll = 40, ticks = 10 }")]
 struct DollyTable {
     /// Wheel units; positive is in.
     scroll: Scroll,
@@ -119,7 +119,7 @@ struct DollyTable {
 
 /// Walks on the ground, with the eye 1.7 m above it.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ speed_mps = 1.4 }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { speed_mps = 1.4 }")]
 struct WalkTable {
     /// 1.4 by default.
     speed_mps: Option<Velocity>,
@@ -131,7 +131,7 @@ struct WalkTable {
 
 /// Flies along a track, behind and above it.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ gpx = \"hike.gpx\" }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { gpx = \"hike.gpx\" }")]
 struct FollowTable {
     gpx: Text,
     /// Above the track; by default, half of `behind_m`.

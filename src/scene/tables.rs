@@ -49,7 +49,7 @@ struct TerrainTable {
 
 /// Made-up ground wherever no DEM covers.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as {{ base_m = 40, amplitude_m = 60, wavelength_m = 1500 }}")]
+#[serde(deny_unknown_fields, expecting = "a table such as { base_m = 40, amplitude_m = 60, wavelength_m = 1500 }")]
 struct ProceduralTable {
     /// The middle altitude; 40 by default.
     base_m: Option<GroundHeight>,

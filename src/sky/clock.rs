@@ -1,5 +1,7 @@
 //! Clocks: from a date and an hour in some zone to UTC, and back.
 
+use std::sync::LazyLock;
+
 use jiff::civil::Date;
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
@@ -9,6 +11,9 @@ use super::sun::solar_hour;
 use crate::geo::{LonLat, wrap_deg};
 
 const MS_PER_HOUR: f64 = 3_600_000.0;
+
+/// It reads the zones' outlines in place, and takes about 3 ms to open.
+static FINDER: LazyLock<EmbeddedFinder> = LazyLock::new(EmbeddedFinder::new);
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Zone {
@@ -38,10 +43,14 @@ impl Zone {
         zone.map(Self::Clocks).map_err(unknown)
     }
 
+    /// Opens the map of zones on another thread, so that [`Zone::of`] finds it ready.
+    pub fn prepare() {
+        rayon::spawn(|| _ = LazyLock::force(&FINDER));
+    }
+
     /// The clocks of the first of `places` that is not on the open sea, else a ship's.
     pub fn of(places: &[LonLat]) -> Self {
-        let finder = EmbeddedFinder::new();
-        let names = places.iter().map(|place| finder.get_tz_name(place.lon, place.lat));
+        let names = places.iter().map(|place| FINDER.get_tz_name(place.lon, place.lat));
         let name = names.min_by_key(|name| name.is_empty() || name.starts_with("Etc/")).unwrap_or_default();
         Self::Clocks(TimeZone::get(name).unwrap_or(TimeZone::UTC))
     }

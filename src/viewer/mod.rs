@@ -18,6 +18,7 @@ use crate::error::{Location, Result, Warning};
 use crate::geo::{Frame, LonLat};
 use crate::render::{Backend, Passes, Picture, Renderer};
 use crate::scene::{Scene, Script, Step};
+use crate::sky::Zone;
 use crate::world::World;
 use crate::world::query::Space;
 
@@ -43,6 +44,9 @@ impl Options {
     /// Loads a scene's data, with the world's share of the cache.
     #[doc(hidden)]
     pub fn load_world(&self, scene: &Scene) -> Result<Arc<World>> {
+        if scene.sky.zone.is_none() {
+            Zone::prepare();
+        }
         World::load(&scene.world, self.cache_bytes / 8 * 3).map(Arc::new)
     }
 }

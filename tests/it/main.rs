@@ -1,5 +1,7 @@
 //! Every integration test, in one binary so that it links once.
 
+mod camera;
+mod manual;
 pub mod support;
 mod terrain;
 mod world;

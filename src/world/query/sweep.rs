@@ -1,6 +1,6 @@
 //! A ball among the triangles: how much room it has, what is in its way, and how it slides.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::triangle::{Triangle, Volume};
 use super::{Against, Space};
@@ -86,7 +86,34 @@ impl Space {
         }
     }
 
-    /// The nearest place that is outside everything by a skin.
+    /// The nearest point that passes, within 300 m, to which a ball can move level and straight.
+    pub fn nearest_in_sight(&self, from: DVec3, radius_m: f64, passes: impl Fn(DVec3) -> bool) -> Option<DVec3> {
+        if passes(from) {
+            return Some(from);
+        }
+        let spoke = |index: u32| DVec2::from_angle(f64::from(index * 15).to_radians()).extend(0.0);
+        let (mut spokes, mut reached_m) = ((0..24).map(spoke).collect::<Vec<_>>(), 0.0_f64);
+        while reached_m < 300.0 {
+            let next_m = 1.2 * reached_m + 0.5;
+            spokes.retain(|&spoke| self.is_clear(from + spoke * reached_m, from + spoke * next_m, radius_m));
+            if let Some(found) = spokes.iter().map(|&spoke| from + spoke * next_m).find(|&point| passes(point)) {
+                return Some(found);
+            }
+            reached_m = next_m;
+        }
+        None
+    }
+
+    /// The point itself if a ball can rise from it to the sky, else the nearest in sight with room to do so.
+    pub fn way_out(&self, from: DVec3, radius_m: f64) -> Option<DVec3> {
+        self.nearest_in_sight(from, radius_m, |point| {
+            let (start, radius_m) =
+                if point == from { (point, radius_m) } else { (point + DVec3::Z * SKIN_M, 2.0 * SKIN_M) };
+            self.is_clear(start, start + DVec3::Z * 2000.0, radius_m)
+        })
+    }
+
+    /// The nearest place that is outside everything by a skin, and is no closed hollow between a building's parts.
     pub fn nearest_free(&self, point: DVec3) -> DVec3 {
         const OFF_M: f64 = SKIN_M * 1.01;
         let above_ground =
@@ -101,7 +128,9 @@ impl Space {
             });
             places.retain(|place| place.distance(start) <= reach_m);
             places.sort_by(|a, b| a.distance_squared(start).total_cmp(&b.distance_squared(start)));
-            if let Some(&free) = places.iter().find(|&&place| self.is_free(place)) {
+            if let Some(&free) =
+                places.iter().find(|&&place| self.is_free(place) && self.way_out(place, 0.9 * SKIN_M).is_some())
+            {
                 return free;
             }
         }

@@ -1,0 +1,80 @@
+//! Runs the examples in the manual and in `scenes/`.
+
+use std::fs;
+use std::path::Path;
+
+use facett::{Scene, Script, Viewer};
+
+/// Each fenced block of a page, with its language.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+/// A `toml` block that starts with `# NAME` is saved under that name, and each `sh` block then runs beside them.
+#[cfg(unix)]
+fn run_examples(page: &str) {
+    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page)).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let mut commands = 0;
+    for (language, body) in blocks(&text) {
+        if let Some((name, _)) =
+            body.strip_prefix("# ").and_then(|rest| rest.split_once('\n')).filter(|_| language == "toml")
+        {
+            fs::write(folder.path().join(name), body).unwrap();
+        } else if language == "sh" {
+            let mut shell = std::process::Command::new("sh");
+            shell.arg("-ec").arg(format!("facett() {{ \"$FACETT\" \"$@\"; }}\n{body}"));
+            let output = shell.env("FACETT", env!("CARGO_BIN_EXE_facett")).current_dir(&folder).output().unwrap();
+            let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+            assert!(
+                output.status.success() && !said.contains("{\"error\"") && !said.contains("warning:"),
+                "{body}\n{said}"
+            );
+            commands += 1;
+        }
+    }
+    assert!(commands > 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_pages_on_scenes_scripts_and_outputs_run() {
+    ["scenes.md", "scripts.md", "outputs.md"].into_iter().for_each(run_examples);
+}
+
+#[test]
+fn the_manual_names_every_key_of_the_schemas_and_the_pose() {
+    fn keys(value: &serde_json::Value, found: &mut Vec<String>) {
+        found.extend(value["properties"].as_object().into_iter().flat_map(|table| table.keys().cloned()));
+        value.as_object().into_iter().flat_map(|table| table.values()).for_each(|inner| keys(inner, found));
+    }
+    let pose = serde_json::json!({ "properties": Viewer::new(&Scene::demo()).unwrap().pose() });
+    let scenes = include_str!("../../docs/scenes.md");
+    for (schema, page) in [
+        (facett::scene::scene_schema().to_value(), scenes.into()),
+        (facett::scene::script_schema().to_value(), [scenes, include_str!("../../docs/scripts.md")].concat()),
+        (pose, include_str!("../../docs/outputs.md").into()),
+    ] {
+        let mut found = Vec::new();
+        keys(&schema, &mut found);
+        assert!(found.len() > 15);
+        found.retain(|key| !page.contains(key));
+        assert_eq!(found, [""; 0]);
+    }
+}
+
+#[test]
+fn the_example_scripts_run_with_no_warning() {
+    let mut scripts = 0;
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap() {
+        let path = entry.unwrap().path();
+        if facett::scene::is_script(&path) {
+            let script = Script::load(&path).unwrap();
+            let mut viewer = Viewer::new(&Scene::open(script.scene.as_slice(), &[]).unwrap()).unwrap();
+            viewer.play(&script, |_| Ok(())).unwrap();
+            assert_eq!((viewer.take_warnings(), viewer.pose().frame + 1), (vec![], script.frame_count()), "{path:?}");
+            scripts += 1;
+        }
+    }
+    assert!(scripts >= 10);
+}
