@@ -110,10 +110,13 @@ pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, toleran
         // Decks that lie side by side are one bridge, with no parapet between.
         let is_edge = |index: usize| {
             let outside = plan[index].midpoint(plan[index + 1]) + deck.lefts[index] * side * (half_m + 0.3);
-            !others.iter().any(|other| {
-                (if line.bridge { other.bridge && other.layer == line.layer } else { other.kind == line.kind })
-                    && is_within(other, outside, half_deck_m(other) + 0.4)
-            })
+            // Inside a tight bend, the edge runs backwards.
+            let step = plan[index + 1] - plan[index];
+            (step + (deck.lefts[index + 1] - deck.lefts[index]) * side * half_m).dot(step) > 0.0
+                && !others.iter().any(|other| {
+                    (if line.bridge { other.bridge && other.layer == line.layer } else { other.kind == line.kind })
+                        && is_within(other, outside, half_deck_m(other) + 0.4)
+                })
         };
         let edges: Vec<(usize, bool)> = (0..plan.len() - 1).map(|index| (index, is_edge(index))).collect();
         let middle_m = side * (half_m - PARAPET_M[0] / 2.0);

@@ -55,8 +55,8 @@ pub const MARKING: Ink = Ink::new([216, 215, 208], 60).carriageway();
 pub const CHALK: Ink = Ink::new([222, 226, 216], 20);
 
 pub const SEA: Ink = Ink::new([15, 45, 62], 0).wet();
-pub const SHALLOWS: Ink = Ink::new([25, 69, 78], 20).wet();
+pub const SHALLOWS: Ink = Ink::new([27, 66, 72], 20).wet();
 pub const LAKE: Ink = Ink::new([21, 46, 53], 0).wet();
-pub const RIVER: Ink = Ink::new([31, 53, 55], 10).wet();
+pub const RIVER: Ink = Ink::new([29, 54, 57], 10).wet();
 pub const STREAM: Ink = Ink::new([48, 70, 68], 30).wet();
 pub const POOL: Ink = Ink::new([66, 146, 166], 0).wet();

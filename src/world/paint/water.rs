@@ -50,8 +50,7 @@ pub fn paint(canvas: &mut Canvas, ground: &Ground, detail: Detail) {
                 &shallows.resampled(grid),
                 #[inline(always)]
                 |ink, share| match ink {
-                    palette::SEA => ink.mix(palette::SHALLOWS, share * share),
-                    palette::LAKE => ink.mix(palette::RIVER, share),
+                    palette::SEA | palette::LAKE | palette::RIVER => ink.mix(palette::SHALLOWS, share * share),
                     _ => ink,
                 },
             );
