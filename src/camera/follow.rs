@@ -102,17 +102,12 @@ impl Rig {
             let smooth_m = envelope(&lifts_m, reach);
             let eyes: Vec<_> =
                 (0..plan.len()).map(|index| plan[index].extend(trend_m[index] + smooth_m[index])).collect();
-            let mut is_clear = true;
-            for index in (1..plan.len()).filter(|_| self.collide) {
-                if let Some(top_m) = self.space.obstacle_top_m(eyes[index - 1], eyes[index], 1.2 * SKIN_M) {
-                    for end in [index - 1, index] {
-                        lifts_m[end] = lifts_m[end].max(top_m + CLEARANCE_M - trend_m[end]);
-                        lifted[end] = true;
-                    }
-                    is_clear = false;
-                }
+            let obstacles = if self.collide { self.space.obstacles(&eyes, 1.2 * SKIN_M) } else { Vec::new() };
+            for (end, top_m) in obstacles.iter().flat_map(|&(first, top_m)| [(first, top_m), (first + 1, top_m)]) {
+                lifts_m[end] = lifts_m[end].max(top_m + CLEARANCE_M - trend_m[end]);
+                lifted[end] = true;
             }
-            if is_clear || round == ROUNDS {
+            if obstacles.is_empty() || round == ROUNDS {
                 return (eyes, lifted);
             }
             round += 1;

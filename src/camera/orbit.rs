@@ -71,7 +71,7 @@ impl Rig {
             Aim::At(target) => target,
             Aim::Angles => {
                 let (eye, [.., forward]) = (frame.to_render(stance.eye), stance.axes(frame));
-                let seen = self.space.cast(eye, forward, false).filter(|hit| hit.point.distance(stance.eye) < SIGHT_M);
+                let seen = self.space.cast(eye, forward, 0.0).filter(|hit| hit.point.distance(stance.eye) < SIGHT_M);
                 seen.map_or_else(|| frame.from_render(eye + forward * OPEN_PIVOT_M), |hit| hit.point)
             }
         };
@@ -91,15 +91,19 @@ impl Rig {
         }
         let ray = self.ray(target, asked.eye);
         // Marching finds the nearest free stretch, where a bisection could land behind a ridge.
-        let (mut blocked_m, mut eye) = (distance_m, asked.eye);
+        // Asking for single points builds no pages along a ray that may run underground for kilometres.
+        let depth_at = |eye: DVec3| self.world().grounds_m(&[eye.truncate()])[0] - eye.z;
+        let (mut blocked_m, mut depth_m) = (distance_m, depth_at(asked.eye));
         let eye = loop {
-            let depth_m = self.world().ground_m(eye.truncate()) - eye.z;
-            let next_m = blocked_m - SKIN_M.max(blocked_m / 2000.0).max(depth_m / 4.0);
+            // Valleys are wider than the gaps between houses.
+            let stride_m = if depth_m > -SKIN_M { (blocked_m / 200.0).max(depth_m / 4.0) } else { blocked_m / 2000.0 };
+            let next_m = blocked_m - stride_m.max(SKIN_M);
             if next_m < SKIN_M {
                 break self.space.nearest_free(asked.eye);
             }
-            eye = ray(next_m);
-            if self.space.is_free(eye) {
+            let eye = ray(next_m);
+            depth_m = depth_at(eye);
+            if depth_m <= -SKIN_M && self.space.is_free(eye) {
                 break ray(edge(next_m, blocked_m, |at_m| self.space.is_free(ray(at_m))));
             }
             blocked_m = next_m;

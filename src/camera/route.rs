@@ -112,14 +112,13 @@ impl Legs {
         let mut round = 0_u32;
         loop {
             let draft = self.draft(0.6 * f64::from(round.saturating_sub(1)));
-            let clearance_m = (0.02 * self.length_m).clamp(2.0, 60.0) * (1.0 + f64::from(round) / 2.0);
-            let mut is_clear = true;
-            for (pair, source) in draft.points.windows(2).zip(&draft.sources) {
-                if let Some(top_m) = space.and_then(|space| space.obstacle_top_m(pair[0], pair[1], radius_m)) {
-                    self.legs[source.leg].raise(source.index, top_m, clearance_m);
-                    is_clear = false;
-                }
+            let clearance_m = (0.02 * self.length_m).clamp(2.0, 60.0).max(0.002 * self.length_m);
+            let obstacles = space.map_or(Vec::new(), |space| space.obstacles(&draft.points, radius_m));
+            for &(segment, top_m) in &obstacles {
+                let Source { leg, index, .. } = draft.sources[segment];
+                self.legs[leg].raise(index, top_m, clearance_m * (1.0 + f64::from(round) / 2.0));
             }
+            let is_clear = obstacles.is_empty();
             if is_clear || round == ROUNDS {
                 let lifted = draft.sources.iter().map(|source| source.lifted).collect();
                 let stops = self.stops.iter().map(|&leg| draft.leg_shares[leg]).collect();

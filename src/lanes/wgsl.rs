@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::fmt::{Arguments, Display, Write};
 
-
 use super::{Bank, F, Lanes, U, V3};
 
 #[derive(Default)]
@@ -47,12 +46,12 @@ impl Tracer<'_> {
     }
 
     #[inline(never)]
- fn line(self, statement: Arguments) {
+    fn line(self, statement: Arguments) {
         writeln!(self.0.borrow_mut().text, "{statement}").expect("writing to a string cannot fail");
     }
 
     #[inline(never)]
- fn bind(self, keyword: &str, expression: Arguments) -> Name {
+    fn bind(self, keyword: &str, expression: Arguments) -> Name {
         let name = Name(self.0.borrow().names);
         self.0.borrow_mut().names += 1;
         self.line(format_args!("{keyword} {name} = {expression};"));
@@ -124,7 +123,7 @@ impl Lanes for Tracer<'_> {
 
     /// WebGPU keeps stray indices inside the buffer itself.
     #[inline(never)]
- fn load4(self, bank: Bank, index: Name) -> [Name; 4] {
+    fn load4(self, bank: Bank, index: Name) -> [Name; 4] {
         [0, 1, 2, 3].map(|offset| self.bind("let", format_args!("{}[{index} + {offset}u]", bank.name)))
     }
 
@@ -134,7 +133,7 @@ impl Lanes for Tracer<'_> {
     }
 
     #[inline(never)]
- fn assign(self, _mask: Name, held: Name, value: Name) -> Name {
+    fn assign(self, _mask: Name, held: Name, value: Name) -> Name {
         self.line(format_args!("{held} = {value};"));
         held
     }

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use canvas::{Canvas, ColorCanvas, TruthCanvas};
 use gpu::{Gpu, Readback};
 use layout::Rect;
+pub use plan::TREES_FADE_M;
 use plan::{Output, Planner};
 pub use shot::*;
 

@@ -16,7 +16,8 @@ use std::sync::Arc;
 
 use camera::Camera;
 use ground::{GroundDetail, Maps};
-use items::{Placer, Shapes, TREES_FADE_M, chunk_detail};
+pub use items::TREES_FADE_M;
+use items::{Placer, Shapes, chunk_detail};
 use lighting::Lighting;
 use quadtree::Quadtree;
 use rayon::prelude::*;

@@ -133,7 +133,7 @@ impl Space {
             return visit(start.1, end.1);
         }
         let sag_m = length_m * length_m / (4.0 * EARTH_RADIUS_M);
-        if !length_m.is_finite() || self.is_open(Volume::around(start.1, end.1, margin_m + sag_m)) {
+        if !length_m.is_finite() || self.side(Volume::around(start.1, end.1, margin_m + sag_m)).is_some() {
             return None;
         }
         let share = start.0.midpoint(end.0);
@@ -142,20 +142,29 @@ impl Space {
             .or_else(|| self.first_along(line, [middle, end], margin_m, visit))
     }
 
-    /// Whether the box is surely above everything, judging by pages of its own size.
-    fn is_open(&self, bounds: Volume) -> bool {
+    /// Which side of everything the box surely lies on, if either, judging by pages of its own size.
+    fn side(&self, bounds: Volume) -> Option<Side> {
         let side_m = (bounds.max - bounds.min).truncate().max_element();
-        let Some(level) = (GROUND_LEVEL..=COARSEST_LEVEL).find(|&level| side_m <= f64::from(1u32 << level)) else {
-            return false;
-        };
-        let is_below = |key: PageKey| {
+        let level = (GROUND_LEVEL..=COARSEST_LEVEL).find(|&level| side_m <= f64::from(1u32 << level))?;
+        if self.chunks.overlapping(bounds).next().is_some() {
+            return None;
+        }
+        let (mut low_m, mut high_m) = (f64::MAX, f64::MIN);
+        for key in pages(bounds, level) {
             let page = self.world.ground_page(key);
-            // A coarse page is smoothed, so peaks may stand above it.
-            let doubt_m = f64::from(page.max_m - page.min_m) / 2.0 + key.side_m() / 8.0;
-            f64::from(page.max_m) + if level == GROUND_LEVEL { 0.0 } else { doubt_m } < bounds.min.z
-        };
-        self.chunks.overlapping(bounds).next().is_none() && pages(bounds, level).all(is_below)
+            // A coarse page is smoothed, so peaks may stand above it and gorges lie below.
+            let relief_m = f64::from(page.max_m - page.min_m);
+            let doubt_m = if level == GROUND_LEVEL { 0.0 } else { relief_m / 2.0 + key.side_m() / 8.0 };
+            (low_m, high_m) = (low_m.min(f64::from(page.min_m) - doubt_m), high_m.max(f64::from(page.max_m) + doubt_m));
+        }
+        (bounds.min.z > high_m).then_some(Side::Above).or((bounds.max.z < low_m).then_some(Side::Below))
     }
+}
+
+#[derive(PartialEq)]
+enum Side {
+    Above,
+    Below,
 }
 
 fn pages(bounds: Volume, level: u8) -> impl Iterator<Item = PageKey> {

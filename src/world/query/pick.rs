@@ -4,13 +4,17 @@ use glam::DVec3;
 
 use super::triangle::Volume;
 use super::{Against, Space, pages};
-use crate::world::{Tree, World};
+use crate::world::{PageKey, Tree, World};
 
 /// Rays end here: past the horizon from the greatest height that a camera can reach.
 const REACH_M: f64 = 4e6;
 const TREE_LEVEL: u8 = 7;
 /// No tree is taller or wider than this.
 const TREE_REACH_M: f64 = 64.0;
+/// Trees' drawn shapes are ragged and vary with distance, so a few spheroids stand in for them: the middle and the
+/// half height of each as shares of the tree's height, and its radius as a share of the crown's.
+const BROADLEAF: &[[f64; 3]] = &[[0.2, 0.4, 0.07], [0.62, 0.36, 0.93]];
+const CONIFER: &[[f64; 3]] = &[[0.1, 0.3, 0.07], [0.24, 0.12, 0.85], [0.42, 0.2, 0.58], [0.66, 0.32, 0.3]];
 /// How much nearer each rank counts as, so that of two faces in one plane the one that shows is picked.
 const RANK_M: f64 = 1e-4;
 
@@ -23,11 +27,11 @@ pub struct Hit {
 }
 
 impl Space {
-    /// The first thing on a ray of the render frame, in which rays are straight.
-    pub fn cast(&self, origin: DVec3, direction: DVec3, with_trees: bool) -> Option<Hit> {
+    /// The first thing on a ray of the render frame, in which rays are straight. Trees count up to a distance.
+    pub fn cast(&self, origin: DVec3, direction: DVec3, trees_within_m: f64) -> Option<Hit> {
         let direction = direction.normalize();
         let line = |distance_m: f64| self.world.frame().from_render(origin + direction * distance_m);
-        let margin_m = if with_trees { TREE_REACH_M } else { 0.0 };
+        let (eye, margin_m) = (line(0.0), TREE_REACH_M.min(trees_within_m));
         let mut trees = TreesNearby::default();
         let mut visit = |from: DVec3, to: DVec3| {
             let mut first: Option<(f64, Hit)> = None;
@@ -42,14 +46,14 @@ impl Space {
                     offer(share, triangle.id, triangle.rank);
                 }
             });
-            if with_trees {
-                let crossings = trees.around(&self.world, from, to).filter_map(|tree| crown_crossing(tree, from, to));
+            if from.distance(eye) < trees_within_m {
+                let crossings = trees.around(&self.world, from, to).filter_map(|tree| tree_crossing(tree, from, to));
                 crossings.for_each(|share| offer(share, Some(World::TREE_ID), 0));
             }
             first.map(|(_, hit)| hit)
         };
         // Doubling keeps a near hit from asking for far pages.
-        let mut start = (0.0, line(0.0));
+        let mut start = (0.0, eye);
         while start.0 < REACH_M {
             let distance_m = 2.0 * start.0 + 64.0;
             let end = (distance_m, line(distance_m));
@@ -64,7 +68,7 @@ impl Space {
 
 /// The trees of the pages that a ray is passing, so that each page is planted once.
 #[derive(Default)]
-struct TreesNearby(Vec<(crate::world::PageKey, Vec<Tree>)>);
+struct TreesNearby(Vec<(PageKey, Vec<Tree>)>);
 
 impl TreesNearby {
     fn around(&mut self, world: &World, from: DVec3, to: DVec3) -> impl Iterator<Item = &Tree> {
@@ -79,13 +83,15 @@ impl TreesNearby {
     }
 }
 
-/// The share of the way at which a segment enters a tree's crown, taken as an ellipsoid.
-fn crown_crossing(tree: &Tree, from: DVec3, to: DVec3) -> Option<f64> {
-    let (height_m, radius_m) = (f64::from(tree.height_m), f64::from(tree.crown_radius_m));
-    let radii_m = DVec3::new(radius_m, radius_m, 0.38 * height_m);
-    let start = (from - tree.foot - DVec3::Z * (height_m - radii_m.z)) / radii_m;
-    let along = (to - from) / radii_m;
-    let nearest = -start.dot(along) / along.length_squared();
-    let share = nearest - ((1.0 - (start + along * nearest).length_squared()) / along.length_squared()).sqrt();
-    (0.0..=1.0).contains(&share).then_some(share)
+/// The share of the way at which a segment enters a tree.
+fn tree_crossing(tree: &Tree, from: DVec3, to: DVec3) -> Option<f64> {
+    let scale_m = glam::Vec3::new(tree.crown_radius_m, tree.crown_radius_m, tree.height_m).as_dvec3();
+    let crossing = |&[middle, half_height, radius]: &[f64; 3]| {
+        let radii_m = scale_m * DVec3::new(radius, radius, half_height);
+        let (start, along) = ((from - tree.foot - DVec3::Z * middle * scale_m.z) / radii_m, (to - from) / radii_m);
+        let nearest = -start.dot(along) / along.length_squared();
+        let share = nearest - ((1.0 - (start + along * nearest).length_squared()) / along.length_squared()).sqrt();
+        (0.0..=1.0).contains(&share).then_some(share)
+    };
+    if tree.conifer { CONIFER } else { BROADLEAF }.iter().filter_map(crossing).reduce(f64::min)
 }

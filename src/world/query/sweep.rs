@@ -3,11 +3,12 @@
 use glam::{DVec2, DVec3};
 
 use super::triangle::{Triangle, Volume};
-use super::{Against, Space};
+use super::{Against, Side, Space};
 
 /// How far the eye keeps from everything. It holds the near plane at the widest lens.
 pub const SKIN_M: f64 = 0.25;
 
+const LONG_LINE_M: f64 = 20_000.0;
 /// Room beyond this is not measured.
 const ROOM_M: f64 = 1.0;
 /// A sliding ball gathers the triangles this far around it at a time.
@@ -40,11 +41,34 @@ impl Space {
         self.first_touch(from, to, radius_m, Against::Everything).is_none()
     }
 
-    /// The altitude to rise above if anything is in the way of a ball along the segment, or all around it.
-    pub fn obstacle_top_m(&self, from: DVec3, to: DVec3, radius_m: f64) -> Option<f64> {
-        let touched_m = self.first_touch(from, to, radius_m, Against::Everything);
-        let top_m = touched_m.or_else(|| self.is_inside(from).then_some(from.z))?;
-        Some(top_m.max(self.surface_m(from.truncate())).max(self.surface_m(to.truncate())))
+    /// The segments of a line that a ball cannot pass along, each by its index, with the altitude to rise above.
+    /// If a very long line runs underground, only that is reported, which spares building the ground along it.
+    pub fn obstacles(&self, line: &[DVec3], radius_m: f64) -> Vec<(usize, f64)> {
+        let mut found = Vec::new();
+        if line.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>() > LONG_LINE_M {
+            let grounds_m = self.world.grounds_m(&line[1..].iter().map(|point| point.truncate()).collect::<Vec<_>>());
+            found.extend(grounds_m.into_iter().enumerate().filter(|&(index, ground_m)| line[index + 1].z < ground_m));
+        }
+        if found.is_empty() {
+            self.add_obstacles(line, 0, radius_m, &mut found);
+        }
+        found
+    }
+
+    fn add_obstacles(&self, line: &[DVec3], first: usize, radius_m: f64, found: &mut Vec<(usize, f64)>) {
+        if let [from, to] = *line {
+            let touched_m = self.first_touch(from, to, radius_m, Against::Everything);
+            let top_m = touched_m.or_else(|| self.is_inside(from).then_some(from.z));
+            let highest = |top_m: f64| top_m.max(self.surface_m(from.truncate())).max(self.surface_m(to.truncate()));
+            found.extend(top_m.map(|top_m| (first, highest(top_m))));
+            return;
+        }
+        let bounds = line.iter().map(|&point| Volume::around(point, point, radius_m)).reduce(Volume::union);
+        if line.len() > 2 && bounds.and_then(|bounds| self.side(bounds)) != Some(Side::Above) {
+            let middle = line.len() / 2;
+            self.add_obstacles(&line[..=middle], first, radius_m, found);
+            self.add_obstacles(&line[middle..], first + middle, radius_m, found);
+        }
     }
 
     /// Moves a ball as far as it can go, along whatever it meets. The line from start to end crosses nothing.
