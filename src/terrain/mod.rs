@@ -24,6 +24,7 @@ pub use mesher::{Coordinates, Detail, Surface};
 pub use mosaic::is_dem_file;
 pub use procedural::Procedural;
 use sampler::Sampler;
+pub use sampler::holds;
 use store::Store;
 
 use crate::error::{Result, Warning};
@@ -88,6 +89,11 @@ impl Terrain {
     /// What every height has been multiplied by.
     pub fn exaggeration(&self) -> f64 {
         self.exaggeration
+    }
+
+    /// The sample spacing that holds the procedural ground, if there is any.
+    pub fn procedural_spacing_m(&self) -> Option<f64> {
+        self.procedural.map(|procedural| procedural.spacing_m())
     }
 
     /// Bilinear in the finest DEM that covers the place.

@@ -50,25 +50,27 @@ impl Procedural {
 /// Perlin's simplex noise, within about ±1.
 fn simplex(point: DVec3, seed: u32) -> f32 {
     const UNSKEW: f32 = 1.0 / 6.0;
-    let skewed = (point + point.element_sum() * (1.0 / 3.0)).to_array();
+    let skewed = point + point.element_sum() * (1.0 / 3.0);
     // `floor` is a call on processors without SSE4.
-    let cell = skewed.map(|value| value as i64 - i64::from(value < 0.0));
-    let within = Vec3::from([0, 1, 2].map(|axis| (skewed[axis] - cell[axis] as f64) as f32));
+    let floor = |value: f64| value as i64 - i64::from(value < 0.0);
+    let cell = [floor(skewed.x), floor(skewed.y), floor(skewed.z)];
+    let within = (skewed - DVec3::new(cell[0] as f64, cell[1] as f64, cell[2] as f64)).as_vec3();
     let [xy, yz, zx] = [within.x >= within.y, within.y >= within.z, within.z > within.x];
-    let corners = [[false; 3], [xy & !zx, yz & !xy, zx & !yz], [xy | !zx, yz | !xy, zx | !yz], [true; 3]];
-    let contribution = |corner: [bool; 3]| {
-        let skewed = within - Vec3::from(corner.map(f32::from));
+    let mut sum = 0.0;
+    for [x, y, z] in [[false; 3], [xy & !zx, yz & !xy, zx & !yz], [xy | !zx, yz | !xy, zx | !yz], [true; 3]] {
+        let skewed = within - Vec3::new(x.into(), y.into(), z.into());
         let offset = skewed - skewed.element_sum() * UNSKEW;
         let falloff = (0.5 - offset.length_squared()).max(0.0);
-        let node = [0, 1, 2].map(|axis| (cell[axis] as u32).wrapping_add(corner[axis].into()));
-        falloff * falloff * (falloff * falloff) * gradient(node, seed).dot(offset)
-    };
-    95.0 * corners.map(contribution).iter().sum::<f32>()
+        let node = |axis: usize, far: bool| (cell[axis] as u32).wrapping_add(far.into());
+        sum +=
+            falloff * falloff * (falloff * falloff) * gradient([node(0, x), node(1, y), node(2, z)], seed).dot(offset);
+    }
+    95.0 * sum
 }
 
 /// A vector within the cube of ±1 that looks random.
 fn gradient([x, y, z]: [u32; 3], seed: u32) -> Vec3 {
     let mixed = x.wrapping_mul(0x8da6_b343) ^ y.wrapping_mul(0xd816_3841) ^ z.wrapping_mul(0xcb1a_b31f) ^ seed;
     let [_, a, b, c] = (mixed ^ (mixed >> 15)).wrapping_mul(0x2c1b_3c6d).to_le_bytes();
-    Vec3::from([a, b, c].map(|byte| f32::from(byte as i8) / 128.0))
+    Vec3::new((a as i8).into(), (b as i8).into(), (c as i8).into()) / 128.0
 }

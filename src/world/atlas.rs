@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::raster::{Bounds, Region};
-use crate::city::{AreaKind, Building, City, LineKind};
+use super::raster::{Bounds, Region, along_segment};
+use crate::city::{AreaKind, Building, City, Line, LineKind};
 
 /// Finds the boxes that touch a box.
 #[derive(Default)]
@@ -154,6 +154,12 @@ pub fn subdivided(points: impl IntoIterator<Item = DVec2>, step_m: f64) -> Vec<D
         all.push(to);
     }
     all
+}
+
+/// Whether a point is within `reach_m` of a line's middle.
+pub fn is_within(line: &Line, point: DVec2, reach_m: f64) -> bool {
+    let near = line.points.array_windows().filter(|edge| Bounds::of(*edge).padded(reach_m).touches(Bounds::at(point)));
+    near.into_iter().any(|&[from, to]| point.distance(from.lerp(to, along_segment(point, from, to))) < reach_m)
 }
 
 /// A line moved to its left.

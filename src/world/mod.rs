@@ -112,7 +112,7 @@ impl World {
         on_triangles(key, &self.ground_page(key), at)
     }
 
-    /// [`World::ground_m`] for many points, with no page built. Quickest if neighbours follow one another.
+    /// [`World::ground_m`] for many points, to a few centimetres and with no page built. Neighbours should be together.
     pub fn grounds_m(&self, points: &[DVec2]) -> Vec<f64> {
         self.ground.at_points(points, Surface::Ground)
     }

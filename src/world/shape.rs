@@ -1,8 +1,10 @@
 //! The ground's normals, how much sky it sees, and its canopy.
 
+use std::f32::consts::SQRT_2;
+
 use super::ground::{GROUND_SHIFT, Land, Surface};
-use super::paint::Detail;
-use super::raster::{Field, Grid, smooth};
+use super::paint::{Detail, Ink};
+use super::raster::{Field, Grid, Octaves, ramp, smooth};
 use super::{Layer, PageKey, ShapeTexel, World, skyline};
 
 /// Occlusion is smooth enough for 32 cells a page.
@@ -14,6 +16,12 @@ const VALLEY_SHIFT: i32 = 7;
 /// Where streets are not resolved: buildings of this mean height over the land hide half of the sky.
 const HALF_HIDDEN_M: f32 = 11.0;
 
+/// Over these slopes, crags come into the shading.
+const CRAGGY: [f32; 2] = [0.3, 0.8];
+
+/// In metres, on cells of 2 m to 64 m.
+const CRAGS: Octaves = Octaves { seed: 13, finest_shift: 1, amplitudes: &[1.2, 2.4, 5.0, 10.0, 19.0, 30.0] };
+
 impl World {
     /// It has as many cells as the DEM's detail needs, up to those asked for.
     pub fn shape(&self, key: PageKey, cells: usize) -> Layer<ShapeTexel> {
@@ -21,16 +29,29 @@ impl World {
         let level = i32::from(key.level);
         let coarse = asked.coarsened_to((level - OCCLUSION_HALVINGS).max(0));
         let detail_shift = land.detail_shift(asked.bounds());
-        let grid = asked.coarsened_to(detail_shift.map_or(coarse.shift, |shift| shift.min(coarse.shift)));
+        let smooth_grid = asked.coarsened_to(detail_shift.map_or(coarse.shift, |shift| shift.min(coarse.shift)));
+        let mut slopes = self.gradients(smooth_grid, detail_shift);
+        // Steep ground is rougher than a coarse DEM knows.
+        let crag_grid = asked.coarsened_to((asked.shift + 1).max(1).min(coarse.shift));
+        let is_craggy =
+            detail_shift.is_some_and(|shift| shift > crag_grid.shift.max(2)) && steepest(&slopes) > CRAGGY[0] / SQRT_2;
+        let grid = if is_craggy && crag_grid.shift < smooth_grid.shift { crag_grid } else { smooth_grid };
 
-        let inks = self.painter.inks(&self.ground, coarse, Detail::Areas);
+        let inks = self.painter.inks(
+            &self.ground,
+            coarse,
+            if is_craggy && coarse.shift < 3 { Detail::Classes } else { Detail::Areas },
+        );
+        if is_craggy {
+            slopes = with_crags(slopes.map(|field| field.resampled(grid)), inks.map(Ink::roughness).resampled(grid));
+        }
         let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);
         if let Some(detail_shift) = detail_shift {
             around = around
                 .zip(&valleys(land, coarse, detail_shift), |[open, canopy, dry], valley| [open * valley, canopy, dry]);
         }
         let around = if grid == coarse { around } else { around.resampled(grid) };
-        let [east, north] = self.gradients(grid, detail_shift);
+        let [east, north] = slopes;
         let texel = |((&east, &north), [openness, canopy, dry]): ((&f32, &f32), [f32; 3])| {
             let scale = -dry / (1.0 + east * east + north * north).sqrt();
             ShapeTexel { normal: [east * scale, north * scale], openness, canopy }
@@ -51,9 +72,7 @@ impl World {
             }
             None => [0, 1].map(|_| Field::filled(grid, 0.0)),
         };
-        let steepest =
-            natural.iter().flat_map(|field| &field.values).fold(0.0_f32, |most, slope| most.max(slope.abs()));
-        if !ground.is_reshaped(grid, steepest) {
+        if !ground.is_reshaped(grid, steepest(&natural)) {
             return natural;
         }
         let wide = grid.coarsened_to(GROUND_SHIFT).padded(1);
@@ -79,6 +98,33 @@ impl World {
     }
 }
 
+/// The greatest slope east or north.
+fn steepest(slopes: &[Field<f32>; 2]) -> f32 {
+    slopes.iter().flat_map(|field| &field.values).fold(0.0, |most, slope| most.max(slope.abs()))
+}
+
+fn with_crags([mut east, mut north]: [Field<f32>; 2], roughness: Field<f32>) -> [Field<f32>; 2] {
+    let (crags_m, mut shares) = (CRAGS.on(east.grid.padded(1)), east.clone());
+    shares.update(
+        &north,
+        #[inline(always)]
+        |east, north| ramp(CRAGGY[0], CRAGGY[1], (east * east + north * north).sqrt()),
+    );
+    shares.update(
+        &roughness,
+        #[inline(always)]
+        |share, roughness| share * roughness,
+    );
+    for (axis, slopes) in [&mut east, &mut north].into_iter().enumerate() {
+        slopes.update(
+            &crags_m.gradient(axis).zip(&shares, |crag, share| crag * share),
+            #[inline(always)]
+            |slope, crag| slope + crag,
+        );
+    }
+    [east, north]
+}
+
 /// The sky that hills leave. Opposite sides are averaged, since a plain slope is already in the normal.
 fn valleys(land: &Land, grid: Grid, detail_shift: i32) -> Field<f32> {
     const STEPS: [usize; 3] = [1, 3, 6];
@@ -86,8 +132,7 @@ fn valleys(land: &Land, grid: Grid, detail_shift: i32) -> Field<f32> {
     let [open] = smooth(grid, VALLEY_SHIFT.max(detail_shift), |grid| {
         let heights_m = land.relief(grid.padded(MARGIN)).map(|sample| sample.height_m);
         let (width, cell_m) = (heights_m.grid.width, grid.cell_m() as f32);
-        let lines =
-            [(1, 1.0), (width, 1.0), (width + 1, std::f32::consts::SQRT_2), (width - 1, std::f32::consts::SQRT_2)];
+        let lines = [(1, 1.0), (width, 1.0), (width + 1, SQRT_2), (width - 1, SQRT_2)];
         // All rows as one, from the grid's first node to its last. What lies between the rows is dropped.
         let (first, count) = (MARGIN * width + MARGIN, (grid.height - 1) * width + grid.width);
         let (mut open, mut tangents) = (vec![0.0; count], vec![0.0_f32; count]);

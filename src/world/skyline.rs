@@ -1,11 +1,12 @@
 //! Coarse rasters of the buildings' heights, and how much sky they hide from the ground and from each other.
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 
 use super::Tree;
 use super::atlas::Atlas;
+use super::ground::Survey;
 use super::raster::{Bounds, Field, Grid, Mask, Mosaic, OPAQUE, ease};
-use crate::city::{Face, FaceKind};
+use crate::city::Face;
 
 /// Nothing further off than this is counted.
 pub const REACH_M: f64 = 56.0;
@@ -103,28 +104,35 @@ fn shade_under(open: &mut Field<f32>, tree: &Tree) {
     });
 }
 
-/// The rise and distance of what hides the most sky from a face. `top_m` is the height of its solid.
-pub fn blocker(heights_m: &Field<f32>, face: &Face, top_m: f32, centre: DVec2) -> (f32, f32) {
-    const WALL_STEPS_M: [f32; 7] = [5.0, 9.0, 14.0, 20.0, 28.0, 39.0, 54.0];
-    const ROOF_STEP_M: f64 = 30.0;
-    if face.kind != FaceKind::Wall {
-        let rise_m = |(x, y): (i64, i64)| {
-            (heights_m.nearest(centre + DVec2::new(x as f64, y as f64).normalize() * ROOF_STEP_M) - top_m).max(0.0)
-        };
-        return (DIRECTIONS.into_iter().map(rise_m).sum::<f32>() / DIRECTIONS.len() as f32, ROOF_STEP_M as f32);
-    }
-    let (outward, along) = (face.normal.truncate(), DVec3::Z.cross(face.normal).truncate());
-    let middle = face.origin.truncate() + along * face.size_m.x / 2.0;
-    // Judged from half-way up, and over a fan, so that a gap straight ahead does not open the whole sky.
-    let eye_m = face.size_m.y as f32 / 2.0;
-    let candidates = WALL_STEPS_M.iter().map(|&distance_m| {
-        let ahead = |aside: f64| heights_m.nearest(middle + (outward + along * aside) * f64::from(distance_m));
-        ((ahead(-0.45) + ahead(0.0) + ahead(0.45)) / 3.0, distance_m)
-    });
+/// How far what hides the sky from a face rises, and how far off it stands.
+pub type Blocker = (f32, f32);
+
+/// For the roof of a solid that is `top_m` high.
+pub fn roof_blocker(heights_m: &Field<f32>, centre: DVec2, top_m: f32) -> Blocker {
+    const DISTANCE_M: f64 = 30.0;
+    let rise_m = |(x, y): (i64, i64)| {
+        (heights_m.nearest(centre + DVec2::new(x as f64, y as f64).normalize() * DISTANCE_M) - top_m).max(0.0)
+    };
+    (DIRECTIONS.into_iter().map(rise_m).sum::<f32>() / DIRECTIONS.len() as f32, DISTANCE_M as f32)
+}
+
+pub fn wall_blocker(heights_m: &Field<f32>, wall: &Face) -> Blocker {
+    const STEPS_M: [f32; 6] = [5.0, 10.0, 16.0, 24.0, 36.0, 54.0];
+    let (outward, along) = (wall.normal.truncate(), wall.normal.truncate().perp());
+    let middle = wall.origin.truncate() + along * wall.size_m.x / 2.0;
+    // Judged from half-way up, and to either side, so that a gap straight ahead does not open the whole sky.
+    let (eye_m, rays) = (wall.size_m.y as f32 / 2.0, [outward - along * 0.35, outward + along * 0.35]);
     let mut worst = (0.0, (0.0, REACH_M as f32));
-    for (height_m, distance_m) in candidates {
+    for distance_m in STEPS_M {
+        let ahead_m = |ray: DVec2| heights_m.nearest(middle + ray * f64::from(distance_m));
+        let height_m = (ahead_m(rays[0]) + ahead_m(rays[1])) / 2.0;
         let tangent = (height_m - eye_m.min(height_m / 2.0)) / distance_m;
         worst = if tangent > worst.0 { (tangent, (height_m, distance_m)) } else { worst };
     }
     worst.1
+}
+
+/// For any wall of a district that is too far off to look into: the mean building, across a wide street.
+pub fn typical_blocker(survey: Survey) -> Blocker {
+    (survey.mean_height_m / survey.built.max(0.3), 24.0)
 }

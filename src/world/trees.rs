@@ -4,25 +4,28 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::atlas::stations;
-use super::ground::Surface;
-use super::paint::{Detail, Ink, conifer_share, is_open_sea, longest_side};
+use super::atlas::{is_road, is_within, stations};
+use super::ground::{Ground, Surface};
+use super::paint::{Conifers, Detail, Ink, is_open_sea, longest_side};
 use super::raster::{Bounds, Cap, Field, Grid, Mask, Mix, floor, hash, unit};
 use super::{PageKey, Tree, World};
 use crate::cache::Weigh;
-use crate::city::{AreaKind, LineKind};
+use crate::city::{AreaKind, Line, LineKind};
 
-/// Trees are placed 128 m at a time.
-const LEVEL: u8 = 7;
+/// Trees are placed 256 m at a time.
+const LEVEL: u8 = 8;
 
 /// A closed wood has this many trees along a page: one every 6.4 m.
-const TREES_ACROSS: i64 = 20;
+const TREES_ACROSS: i64 = 40;
+
+/// The thickest clump has this many times the mean density.
+const CLUMPING: f32 = 3.0;
 
 const ROW_SPACING_M: f64 = 8.0;
 const ORCHARD_SPACING_M: f64 = 7.0;
 
 /// Summer foliage, from dark to yellowish.
-const LEAVES: [[f32; 3]; 2] = [[52.0, 78.0, 40.0], [92.0, 112.0, 50.0]];
+const LEAVES: [[f32; 3]; 2] = [[48.0, 70.0, 38.0], [92.0, 106.0, 50.0]];
 const NEEDLES: [[f32; 3]; 2] = [[36.0, 58.0, 40.0], [56.0, 78.0, 46.0]];
 
 impl Weigh for Vec<Tree> {
@@ -51,10 +54,16 @@ impl World {
         mapped || atlas.buildings.any(bounds.padded(200.0)) || wild()
     }
 
-    /// The trees whose feet are on a page of level 7 (128 m) or above. Never uses rayon.
+    /// The trees whose feet are on a page. Never uses rayon.
     pub fn trees(&self, key: PageKey) -> Vec<Tree> {
         match key.level {
-            ..=LEVEL => self.planted(PageKey::containing(key.centre(), LEVEL)).to_vec(),
+            ..=LEVEL => {
+                let (Bounds { min, max }, trees) =
+                    (key.bounds(), self.planted(PageKey::containing(key.centre(), LEVEL)));
+                let is_on_page =
+                    |tree: &&Tree| tree.foot.truncate().cmpge(min).all() && tree.foot.truncate().cmplt(max).all();
+                trees.iter().filter(is_on_page).copied().collect()
+            }
             _ if self.has_trees(key) => key.children().into_iter().flat_map(|child| self.trees(child)).collect(),
             _ => Vec::new(),
         }
@@ -73,29 +82,43 @@ impl World {
     }
 
     fn plant(&self, key: PageKey) -> Vec<Tree> {
-        let grid = Grid::of_page(key, 64).padded(1);
+        let grid = Grid::of_page(key, 64);
         let inks = self.painter.inks(&self.ground, grid, Detail::Classes);
         let mut seedlings = self.mapped_seedlings(key);
         seedlings.retain(|seedling| {
-            let ink = inks.nearest(seedling.position);
-            PageKey::containing(seedling.position, LEVEL) == key && !ink.is_water() && !ink.is_carriageway()
+            PageKey::containing(seedling.position, LEVEL) == key && self.has_room(seedling.position, &inks)
         });
         // Where mappers have put in the trees, the rest of the ground is taken to have fewer.
-        let thinning = 1.0 / (1.0 + seedlings.len() as f32 / 12.0);
-        let mapped = seedlings.len();
-        seedlings.extend(scattered(key, &inks, thinning));
-        if seedlings.is_empty() {
-            return Vec::new();
-        }
+        let thinning = 1.0 / (1.0 + seedlings.len() as f32 / 50.0);
         let covered = self.covered(grid);
-        let is_clear = |(index, seedling): &(usize, &Seedling)| match *index < mapped {
-            true => covered.at(seedling.position) < 0.3,
-            false => around(seedling.position).iter().all(|&point| covered.nearest(point) == 0.0),
-        };
-        let seedlings: Vec<_> = seedlings.iter().enumerate().filter(is_clear).map(|(_, seedling)| seedling).collect();
+        seedlings.extend(
+            scattered(key, &inks, thinning)
+                .filter(|seedling| covered.as_ref().is_none_or(|covered| covered.at(seedling.position) < 0.02)),
+        );
         let positions: Vec<_> = seedlings.iter().map(|seedling| seedling.position).collect();
         let altitudes_m = self.ground.at_points(&positions, Surface::QuayTop);
-        seedlings.into_iter().zip(altitudes_m).map(|(seedling, altitude_m)| self.grow(seedling, altitude_m)).collect()
+        let conifers = Conifers::at(&self.ground.land, key.centre());
+        seedlings.iter().zip(altitudes_m).map(|(seedling, altitude_m)| seedling.grow(altitude_m, conifers)).collect()
+    }
+
+    /// Whether a mapped tree is clear of carriageways, bridges, buildings and water.
+    fn has_room(&self, point: DVec2, inks: &Field<Ink>) -> bool {
+        let (Ground { land, waters }, here) = (&self.ground, Bounds::at(point));
+        let (city, ink) = (&land.atlas.city, inks.at(point));
+        let is_in_the_way = |line: &Line| {
+            let traffic = line.bridge
+                || is_road(line.kind)
+                || matches!(line.kind, LineKind::Rail | LineKind::Stream | LineKind::River);
+            traffic && is_within(line, point, line.width_m / 2.0)
+        };
+        (ink.water() == 0.0 || (ink.water() < 1.0 && !waters.contains(land, point)))
+            && !land.atlas.lines.touching(here).into_iter().any(|line| is_in_the_way(&city.lines[line]))
+            && !land
+                .atlas
+                .buildings
+                .touching(here)
+                .into_iter()
+                .any(|building| city.buildings[building].outline.contains(point))
     }
 
     fn mapped_seedlings(&self, key: PageKey) -> Vec<Seedling> {
@@ -128,55 +151,51 @@ impl World {
     }
 
     /// How much of each node is under a building or a bridge.
-    fn covered(&self, grid: Grid) -> Field<f32> {
+    fn covered(&self, grid: Grid) -> Option<Field<f32>> {
         let (atlas, mut mask) = (&self.ground.land.atlas, Mask::new(grid));
         for building in atlas.buildings.touching(grid.bounds()) {
             atlas.city.buildings[building].outline.rings().for_each(|ring| mask.ring(ring));
         }
         let lines = atlas.lines.touching(grid.bounds().padded(2.0)).into_iter().map(|line| &atlas.city.lines[line]);
         lines.filter(|line| line.bridge).for_each(|line| mask.stroke(&line.points, line.width_m + 4.0, Cap::Butt));
-        mask.coverage()
-    }
-
-    fn grow(&self, seedling: &Seedling, altitude_m: f64) -> Tree {
-        let Seedling { position, height_m, exact, conifer } = *seedling;
-        let dice = hash(floor(position.x * 8.0), floor(position.y * 8.0), 8);
-        let conifer = conifer.unwrap_or_else(|| {
-            unit(dice, 0) < 0.04 + 0.92 * conifer_share(&self.ground.land, position, altitude_m as f32)
-        });
-        let height_m = if exact { height_m } else { height_m * (0.68 + 0.64 * unit(dice, 1)) };
-        let spread = if conifer { 0.2 } else { 0.31 } * (0.85 + 0.3 * unit(dice, 2));
-        let [dark, light] = if conifer { NEEDLES } else { LEAVES };
-        let color = dark.mix(light, unit(dice, 3) * unit(dice, 3).max(0.4)).map(|channel| channel as u8);
-        Tree {
-            foot: position.extend(altitude_m),
-            height_m,
-            crown_radius_m: (height_m * spread + 0.4).min(7.0),
-            conifer,
-            color,
-        }
+        (!mask.is_empty()).then(|| mask.coverage())
     }
 }
 
-fn around(point: DVec2) -> [DVec2; 4] {
-    [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|direction| point + direction * 1.9)
+impl Seedling {
+    fn grow(&self, altitude_m: f64, conifers: Conifers) -> Tree {
+        let Self { position, height_m, exact, conifer } = *self;
+        let (x, y) = (floor(position.x * 8.0), floor(position.y * 8.0));
+        // Trees of one stand, 32 m across, are alike.
+        let (dice, stand) = (hash(x, y, 8), hash((x + y / 2) >> 8, (y - x / 2) >> 8, 12));
+        let alike = |byte: usize| unit(dice, byte).mix(unit(stand, byte), 0.35);
+        let conifer = conifer.unwrap_or(
+            unit(dice, 0) < 0.04 + 0.92 * conifers.share(altitude_m as f32 + (unit(stand, 0) - 0.5) * 300.0),
+        );
+        let height_m = if exact { height_m } else { height_m * (0.6 + 0.8 * alike(1)) };
+        let spread = if conifer { 0.2 } else { 0.31 } * (0.85 + 0.3 * unit(dice, 2));
+        let [dark, light] = if conifer { NEEDLES } else { LEAVES };
+        let [red, green, blue] = dark.mix(light, alike(3) * alike(3).max(0.5));
+        let (crown_radius_m, color) = ((height_m * spread + 0.4).min(7.0), [red as u8, green as u8, blue as u8]);
+        Tree { foot: position.extend(altitude_m), height_m, crown_radius_m, conifer, color }
+    }
 }
 
 fn scattered(key: PageKey, inks: &Field<Ink>, thinning: f32) -> impl Iterator<Item = Seedling> {
     let cells = |page: i32| i64::from(page) * TREES_ACROSS..(i64::from(page) + 1) * TREES_ACROSS;
-    cells(key.y).flat_map(move |y| cells(key.x).map(move |x| (x, y))).filter_map(move |(x, y)| {
+    let spacing_m = key.side_m() / TREES_ACROSS as f64;
+    let sprout = move |(x, y): (i64, i64)| {
         let dice = hash(x, y, 7);
-        let within = DVec2::new(unit(dice, 0).into(), unit(dice, 1).into());
-        let position = (DVec2::new(x as f64, y as f64) + within) * key.side_m() / TREES_ACROSS as f64;
-        let density = inks.nearest(position).trees();
+        let position = DVec2::new(x as f64 + f64::from(unit(dice, 0)), y as f64 + f64::from(unit(dice, 1))) * spacing_m;
+        let (density, luck) = (inks.nearest(position).trees(), unit(dice, 2));
+        if luck > density * CLUMPING {
+            return None;
+        }
         // Outside woods, trees come in clumps.
         let clump = unit(hash(x.div_euclid(3), (y + x.div_euclid(3)).div_euclid(3), 9), 0);
-        let chance = density * (clump * clump * 3.0 * thinning).mix(1.0, density * density);
-        let is_open = |point: &DVec2| inks.nearest(*point).water() == 0.0 && inks.nearest(*point).road() < 0.3;
-        let stands = unit(dice, 2) < chance
-            && inks.at(position).road() == 0.0
-            && is_open(&position)
-            && around(position).iter().all(is_open);
-        stands.then_some(Seedling { position, height_m: 8.5.mix(15.0, density.sqrt()), exact: false, conifer: None })
-    })
+        let chance = density * (clump * clump * CLUMPING * thinning).mix(1.0, density * density);
+        let stands = luck < chance && inks.at(position).is_open();
+        stands.then(|| Seedling { position, height_m: 8.5.mix(15.0, density.sqrt()), exact: false, conifer: None })
+    };
+    cells(key.y).flat_map(move |y| cells(key.x).map(move |x| (x, y))).filter_map(sprout)
 }

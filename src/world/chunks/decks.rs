@@ -6,9 +6,8 @@ use super::bridges::{Bridge, WIDEST_EDGE_M};
 use super::loft::{beam, loft, plain};
 use crate::city::{Finish, Line, LineKind, Pattern};
 use crate::world::Chunk;
-use crate::world::atlas::{is_road, offset};
+use crate::world::atlas::{is_road, is_within, offset};
 use crate::world::ground::Ground;
-use crate::world::raster::{Bounds, along_segment};
 
 const CONCRETE: Finish = plain([158, 154, 146]);
 const PAVING: Finish = plain([152, 148, 140]);
@@ -146,9 +145,4 @@ pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, toleran
             unsupported_m = 0.0;
         }
     }
-}
-
-fn is_within(line: &Line, point: DVec2, reach_m: f64) -> bool {
-    let near = line.points.array_windows().filter(|edge| Bounds::of(*edge).padded(reach_m).touches(Bounds::at(point)));
-    near.into_iter().any(|&[from, to]| point.distance(from.lerp(to, along_segment(point, from, to))) < reach_m)
 }

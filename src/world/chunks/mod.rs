@@ -23,6 +23,9 @@ use crate::city::{FaceKind, Seat};
 /// Chunks are 256 m squares, and hold what is centred in them.
 const LEVEL: u8 = 8;
 
+/// From this tolerance on, what stands around each face is not looked for.
+const FAR_TOLERANCE_M: f64 = 2.0;
+
 /// Bounds are judged from the ground on 64 m cells.
 const BOUNDS_SHIFT: i32 = 6;
 
@@ -150,7 +153,9 @@ impl World {
         // A building that is far larger than its chunk makes do with the skyline about its middle.
         let limit = contents.key.bounds().padded(contents.key.side_m());
         let near = Bounds { min: near.min.max(limit.min), max: near.max.min(limit.max) };
-        let skyline_m = self.skyline.heights_m(atlas, Grid::covering(near, if tolerance_m > 0.5 { 3 } else { 2 }));
+        let grid = Grid::covering(near, if tolerance_m > 0.5 { 3 } else { 2 });
+        let skyline_m = (tolerance_m < FAR_TOLERANCE_M).then(|| self.skyline.heights_m(atlas, grid)).flatten();
+        let surveys = skyline_m.is_none().then(|| ground.land.survey(grid)).flatten();
 
         let (mut chunk, mut bases) = (Chunk::default(), contents.bases(ground).iter());
         for &member in &contents.members {
@@ -162,12 +167,18 @@ impl World {
                         let first = chunk.settings.len();
                         solid.add_to(&mut chunk.mesh, base.seat(solid, tolerance_m), tolerance_m);
                         chunk.close(Self::FIRST_BUILDING_ID + building as u32, ((building + number) % 8) as u8);
-                        let Some(skyline_m) = &skyline_m else { continue };
-                        let (centre, mut above) = (Bounds::of(&solid.plan.outer).centre(), None);
+                        let centre = Bounds::of(&solid.plan.outer).centre();
+                        let above = skyline_m
+                            .as_ref()
+                            .map(|skyline_m| skyline::roof_blocker(skyline_m, centre, solid.height_m as f32));
+                        let typical = surveys.as_ref().map(|surveys| skyline::typical_blocker(surveys.nearest(centre)));
                         for (face, setting) in chunk.mesh.faces[first..].iter().zip(&mut chunk.settings[first..]) {
-                            let find = || skyline::blocker(skyline_m, face, solid.height_m as f32, centre);
-                            (setting.blocker_height_m, setting.blocker_distance_m) =
-                                if face.kind == FaceKind::Wall { find() } else { *above.get_or_insert_with(find) };
+                            let beside = || {
+                                skyline_m.as_ref().map(|skyline_m| skyline::wall_blocker(skyline_m, face)).or(typical)
+                            };
+                            if let Some(blocker) = if face.kind == FaceKind::Wall { beside() } else { above } {
+                                (setting.blocker_height_m, setting.blocker_distance_m) = blocker;
+                            }
                         }
                     }
                 }

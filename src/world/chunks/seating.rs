@@ -7,7 +7,7 @@ use crate::world::ground::{Ground, QUAY_HEIGHT_M, Surface};
 use crate::world::raster::Bounds;
 
 /// The outline is probed at its corners and at most this far apart.
-const PROBE_M: f64 = 7.0;
+const PROBE_M: f64 = 9.0;
 
 /// Walls run this far below the lowest ground, and further where the ground beside them is drawn coarsely.
 const FOOTING_M: f64 = 2.0;

@@ -32,44 +32,70 @@ struct Shore {
     authority: Option<Field<f32>>,
 }
 
-pub fn shape(ground: &Ground, grid: Grid, nodes: &[DVec2], relief: &[Sample], heights_m: &mut [f32], surface: Surface) {
-    let Ground { land, waters } = ground;
-    let authority = waters.coast.authority(land, grid);
-    for ((height_m, sample), &node) in
-        heights_m.iter_mut().zip(relief).zip(nodes).filter(|((_, sample), _)| sample.sea > 0.0)
-    {
-        let mapped = authority.as_ref().map_or(0.0, |authority| authority.at(node));
-        *height_m = towards(*height_m, 0.0, ease(0.0, 0.4, sample.sea) * (1.0 - mapped));
+/// The water near one grid.
+pub struct Banks {
+    shores: Vec<Shore>,
+    authority: Option<Field<f32>>,
+    /// The distance to the nearest quay.
+    quays_m: Option<Field<f32>>,
+    apron_m: f32,
+}
+
+impl Banks {
+    pub fn near(ground: &Ground, grid: Grid) -> Self {
+        let Ground { land, waters } = ground;
+        let authority =
+            waters.coast.authority(land, grid).filter(|field| field.values.iter().any(|&share| share > 0.0));
+        let quays = waters.quay_index.touching(grid.bounds().padded(QUAY_REACH_M));
+        let ends = quays.iter().map(|&quay| waters.quays[quay]).filter(|quay| !quay.is_cliff).map(|quay| quay.ends);
+        Self {
+            shores: shores(ground, grid, authority.clone()).collect(),
+            authority,
+            quays_m: (!quays.is_empty()).then(|| edge_distances(grid, ends, QUAY_REACH_M)),
+            apron_m: (APRON_CELLS * grid.cell_m()).min(WIDEST_APRON_M) as f32,
+        }
     }
-    if !waters.any(grid.bounds()) {
-        return;
+
+    /// Whether the ground may be moved about a point.
+    pub fn reach(&self, point: DVec2) -> bool {
+        self.shores.iter().any(|shore| {
+            shore.distances_m.grid.bounds().touches(Bounds::at(point))
+                && shore.distances_m.nearest(point) < shore.reach_m
+        })
     }
-    let apron_m = (APRON_CELLS * grid.cell_m()).min(WIDEST_APRON_M) as f32;
-    let quays = waters.quay_index.touching(grid.bounds().padded(QUAY_REACH_M));
-    let quays_m = (!quays.is_empty())
-        .then(|| edge_distances(grid, quays.iter().map(|&quay| waters.quays[quay].ends), QUAY_REACH_M));
-    // The distance to the nearest water, for the nodes that some water has levelled.
-    let mut levelled_m = vec![f32::MAX; nodes.len()];
-    for shore in shores(ground, grid, authority) {
-        let window = shore.distances_m.grid.bounds();
-        for ((&node, height_m), levelled_m) in nodes.iter().zip(&mut *heights_m).zip(&mut levelled_m) {
-            let distance_m = if window.touches(Bounds::at(node)) { shore.distances_m.nearest(node) } else { f32::MAX };
-            let is_apron = distance_m <= apron_m;
-            if distance_m >= shore.reach_m || distance_m >= *levelled_m || (*levelled_m < f32::MAX && !is_apron) {
-                continue;
-            }
-            let Some(level_m) = shore.level.at(node) else { continue };
-            let walled = quays_m.as_ref().map_or(0.0, |quays_m| ramp(2.0, 0.5, quays_m.nearest(node) - distance_m));
-            let shaped_m = match is_apron {
-                true if surface == Surface::QuayTop => level_m + QUAY_HEIGHT_M * walled,
-                true => level_m,
-                false => shore.bank(*height_m, level_m, distance_m - apron_m, walled),
-            };
-            // The painted shore lies at one half, and the water must be level by then.
-            let trust = shore.authority.as_ref().map_or(1.0, |authority| ease(0.05, 0.45, authority.at(node)));
-            *height_m = towards(*height_m, shaped_m, trust);
-            if is_apron && trust > 0.5 {
-                *levelled_m = distance_m;
+
+    pub fn shape(&self, nodes: &[DVec2], relief: &[Sample], heights_m: &mut [f32], surface: Surface) {
+        let at_sea = heights_m.iter_mut().zip(relief).zip(nodes).filter(|((_, sample), _)| sample.sea > 0.0);
+        for ((height_m, sample), &node) in at_sea {
+            let mapped = self.authority.as_ref().map_or(0.0, |authority| authority.at(node));
+            *height_m = towards(*height_m, 0.0, ease(0.0, 0.4, sample.sea) * (1.0 - mapped));
+        }
+        let apron_m = self.apron_m;
+        // The distance to the nearest water, for the nodes that some water has levelled.
+        let mut levelled_m = vec![f32::MAX; nodes.len()];
+        for shore in &self.shores {
+            let window = shore.distances_m.grid.bounds();
+            for ((&node, height_m), levelled_m) in nodes.iter().zip(&mut *heights_m).zip(&mut levelled_m) {
+                let distance_m =
+                    if window.touches(Bounds::at(node)) { shore.distances_m.nearest(node) } else { f32::MAX };
+                let is_apron = distance_m <= apron_m;
+                if distance_m >= shore.reach_m || distance_m >= *levelled_m || (*levelled_m < f32::MAX && !is_apron) {
+                    continue;
+                }
+                let Some(level_m) = shore.level.at(node) else { continue };
+                let walled =
+                    self.quays_m.as_ref().map_or(0.0, |quays_m| ramp(2.0, 0.5, quays_m.nearest(node) - distance_m));
+                let shaped_m = match is_apron {
+                    true if surface == Surface::QuayTop => level_m + QUAY_HEIGHT_M * walled,
+                    true => level_m,
+                    false => shore.bank(*height_m, level_m, distance_m - apron_m, walled),
+                };
+                // The painted shore lies at one half, and the water must be level by then.
+                let trust = shore.authority.as_ref().map_or(1.0, |authority| ease(0.05, 0.45, authority.at(node)));
+                *height_m = towards(*height_m, shaped_m, trust);
+                if is_apron && trust > 0.5 {
+                    *levelled_m = distance_m;
+                }
             }
         }
     }
@@ -89,7 +115,9 @@ impl Shore {
 
 fn shores(ground: &Ground, grid: Grid, authority: Option<Field<f32>>) -> impl Iterator<Item = Shore> {
     let Ground { land, waters } = ground;
-    let sea = authority.map(|authority| Shore {
+    let near = grid.bounds().padded(REACH_M);
+    let is_wet = |_: &Field<f32>| waters.coast.crosses(near) || waters.coast.sea.contains(near.centre());
+    let sea = authority.filter(is_wet).map(|authority| Shore {
         distances_m: distances_outside(grid, &waters.coast.sea, &waters.coast.lines, REACH_M),
         reach_m: REACH_M as f32,
         level: Level::Still(0.0),

@@ -16,7 +16,10 @@ pub const REACH_M: f64 = SHOULDER_M + SIDE_SLOPE_M;
 /// Coarser lattices cannot hold a shelf.
 pub const COARSEST_SHIFT: i32 = GROUND_SHIFT + 1;
 
-const PIECE_M: f64 = 14.0;
+const PIECE_M: f64 = 18.0;
+
+/// Only this much of a road is levelled.
+const WIDEST_ROAD_M: f64 = 60.0;
 
 /// Roads that lean less than the first are left as they are, which spares flat cities the work.
 pub const CROSSFALL: [f32; 2] = [0.035, 0.07];
@@ -26,29 +29,50 @@ struct Piece {
     half_width_m: f64,
 }
 
-pub fn level_roads(land: &Land, grid: Grid, nodes: &[DVec2], heights_m: &mut [f32]) {
-    if grid.shift > COARSEST_SHIFT {
-        return;
-    }
-    let pieces = pieces_near(land, grid.bounds().padded(REACH_M));
-    let probes: Vec<DVec2> = pieces.iter().flat_map(Piece::probes).collect();
-    if probes.is_empty() {
-        return;
-    }
-    let samples = land.sample(Grid::covering(Bounds::of(&probes), GROUND_SHIFT), &probes);
-    let mut sums = None;
-    for (piece, samples) in pieces.iter().zip(samples.as_chunks::<3>().0) {
-        let [from_m, to_m, side_m] = samples.map(|sample| sample.height_m);
-        let strength = ease(CROSSFALL[0], CROSSFALL[1], (side_m - from_m.midpoint(to_m)).abs() / REACH_M as f32);
-        if strength > 0.0 {
-            piece.add_to(sums.get_or_insert_with(|| Field::filled(grid, [0.0; 3])), [from_m, to_m], strength);
+/// For each node: weighted altitudes of the roads near it, their weights, and how far the ground follows them.
+pub struct Shelves(Field<[f64; 3]>);
+
+impl Shelves {
+    /// `None` where no road leans.
+    pub fn near(land: &Land, grid: Grid) -> Option<Self> {
+        let near = grid.bounds().padded(REACH_M);
+        if grid.shift > COARSEST_SHIFT || !land.atlas.lines.any(near) {
+            return None;
         }
+        let [east, north] = land.slopes(Grid::covering(near.padded(WIDEST_ROAD_M), GROUND_SHIFT));
+        east.values
+            .iter()
+            .zip(&north.values)
+            .find(|&(east, north)| east * east + north * north > CROSSFALL[0] * CROSSFALL[0])?;
+        let lean = |piece: Piece| {
+            let [from, to] = piece.ends;
+            let slope = DVec2::new(east.at(from).into(), north.at(from).into());
+            let strength =
+                ease(CROSSFALL[0], CROSSFALL[1], (to - from).normalize_or_zero().perp_dot(slope).abs() as f32);
+            (strength > 0.0).then_some((piece, strength))
+        };
+        let pieces: Vec<_> = pieces_near(land, near).into_iter().filter_map(lean).collect();
+        let ends: Vec<DVec2> = pieces.iter().flat_map(|(piece, _)| piece.ends).collect();
+        ends.first()?;
+        let samples = land.sample(Grid::covering(Bounds::of(&ends), GROUND_SHIFT), &ends);
+        let mut sums = Field::filled(grid, [0.0; 3]);
+        for ((piece, strength), [from, to]) in pieces.iter().zip(samples.as_chunks().0) {
+            piece.add_to(&mut sums, [from.height_m, to.height_m], *strength);
+        }
+        Some(Self(sums))
     }
-    let Some(sums) = sums else { return };
-    for (&node, height_m) in nodes.iter().zip(heights_m) {
-        let [weighted_m, weight, share] = sums.nearest(node);
-        if weight > 0.0 {
-            *height_m = height_m.mix((weighted_m / weight) as f32, share as f32);
+
+    /// Whether the ground may be moved about a point.
+    pub fn reach(&self, point: DVec2) -> bool {
+        self.0.nearest(point)[1] > 0.0
+    }
+
+    pub fn level(&self, nodes: &[DVec2], heights_m: &mut [f32]) {
+        for (&node, height_m) in nodes.iter().zip(heights_m) {
+            let [weighted_m, weight, share] = self.0.nearest(node);
+            if weight > 0.0 {
+                *height_m = height_m.mix((weighted_m / weight) as f32, share as f32);
+            }
         }
     }
 }
@@ -57,7 +81,7 @@ fn pieces_near(land: &Land, bounds: Bounds) -> Vec<Piece> {
     let lines = land.atlas.lines.touching(bounds).into_iter().map(|line| &land.atlas.city.lines[line]);
     let mut pieces = Vec::new();
     for line in lines.filter(|line| is_road(line.kind) && !line.bridge) {
-        let half_width_m = line.width_m / 2.0;
+        let half_width_m = line.width_m.min(WIDEST_ROAD_M) / 2.0;
         let near = |ends: &&[DVec2; 2]| Bounds::of(*ends).padded(half_width_m).touches(bounds);
         for &edge in line.points.array_windows().filter(near) {
             let points = subdivided(edge, PIECE_M);
@@ -68,12 +92,6 @@ fn pieces_near(land: &Land, bounds: Bounds) -> Vec<Piece> {
 }
 
 impl Piece {
-    /// Its ends, and a point off to one side.
-    fn probes(&self) -> [DVec2; 3] {
-        let [from, to] = self.ends;
-        [from, to, from.midpoint(to) + (to - from).perp().normalize_or_zero() * REACH_M]
-    }
-
     fn add_to(&self, sums: &mut Field<[f64; 3]>, [from_m, to_m]: [f32; 2], strength: f32) {
         let ([from, to], reach_m) = (self.ends, self.half_width_m + REACH_M);
         let per_m = (to - from) / from.distance_squared(to).max(1e-6);

@@ -9,7 +9,7 @@ use super::sprawl::Sprawl;
 use super::survey::{self, Survey};
 use crate::cache::{Cache, Weigh};
 use crate::geo::{Bbox, Frame, LonLat, Patch, wrap_deg};
-use crate::terrain::{Sample, Terrain};
+use crate::terrain::{Sample, Terrain, holds};
 use crate::world::PageKey;
 use crate::world::atlas::Atlas;
 use crate::world::raster::{Bounds, Field, Grid, Mosaic};
@@ -23,6 +23,15 @@ pub struct Land {
     surveys: Mosaic<Survey>,
     pub sprawl: Sprawl,
     reliefs: Mosaic<Sample>,
+    /// The DEMs' box, with a margin in which their edge still shows.
+    measured: Option<Bbox>,
+    made_up_shift: i32,
+    made_up: Mosaic<[f32; 2]>,
+}
+
+/// The finest detail to ask of the terrain for a lattice.
+fn resolution_m(shift: i32) -> f64 {
+    if shift > GROUND_SHIFT { f64::from(1 << shift) } else { 0.0 }
 }
 
 impl Weigh for Patch {
@@ -33,24 +42,82 @@ impl Weigh for Patch {
 
 impl Land {
     pub fn new(frame: Frame, terrain: Terrain, atlas: Atlas, bare_earth: bool, cache_bytes: usize) -> Self {
-        let (surveys, reliefs) = (Mosaic::new(cache_bytes / 4), Mosaic::new(cache_bytes / 8 * 5));
-        let (patches, sprawl) = (Cache::new(cache_bytes / 16), Sprawl::new(&atlas, cache_bytes / 16));
-        Self { frame, terrain, atlas, bare_earth, patches, surveys, sprawl, reliefs }
+        const MARGIN_DEG: f64 = 0.002;
+        let measured = terrain.bbox().map(|Bbox { west, south, east, north }| {
+            let [west, east] = [(west - MARGIN_DEG).max(-180.0), (east + MARGIN_DEG).min(180.0)];
+            Bbox { west, south: south - MARGIN_DEG, east, north: north + MARGIN_DEG }
+        });
+        let share = |sixteenths: usize| cache_bytes / 16 * sixteenths;
+        Self {
+            patches: Cache::new(share(1)),
+            surveys: Mosaic::new(share(4)),
+            sprawl: Sprawl::new(&atlas, share(1)),
+            reliefs: Mosaic::new(share(9)),
+            measured,
+            // Four or more cells to each of procedural ground's samples follow it closely.
+            made_up_shift: terrain
+                .procedural_spacing_m()
+                .map_or(5, |spacing_m| ((spacing_m / 4.0) as u32).clamp(1, 32).ilog2() as i32),
+            made_up: Mosaic::new(share(1)),
+            frame,
+            terrain,
+            atlas,
+            bare_earth,
+        }
     }
 
     /// The DEM as it is, with the detail that a lattice of `shift` can hold.
     pub fn dem(&self, shift: i32, points: &[DVec2]) -> Vec<Sample> {
-        let spacing_m = if shift > GROUND_SHIFT { f64::from(1 << shift) } else { 0.0 };
-        self.terrain.sample(&self.places(shift, points), spacing_m)
+        self.terrain.sample(&self.places(shift, points), resolution_m(shift))
     }
 
     /// The land at points within a grid.
     pub fn sample(&self, grid: Grid, points: &[DVec2]) -> Vec<Sample> {
-        let mut samples = self.dem(grid.shift, points);
+        let mut samples =
+            if grid.shift < self.made_up_shift { self.fine_dem(grid, points) } else { self.dem(grid.shift, points) };
         if let Some(surveys) = self.survey(grid) {
-            samples.iter_mut().zip(points).for_each(|(sample, &point)| surveys.at(point).correct(sample));
+            let corrections = surveys.map(Survey::correction);
+            samples.iter_mut().zip(points).for_each(|(sample, &point)| survey::correct(sample, corrections.at(point)));
         }
         samples
+    }
+
+    /// Ground beyond the DEMs is smooth and slow to work out, so fine lattices read it from a coarse one.
+    fn fine_dem(&self, grid: Grid, points: &[DVec2]) -> Vec<Sample> {
+        let coarse = || {
+            let build = |tile: Grid| {
+                let samples = Field { grid: tile, values: self.dem(tile.shift, &tile.positions()) };
+                Some(samples.map(|sample| [sample.height_m, sample.sea]))
+            };
+            let grid = Grid::covering(grid.bounds(), self.made_up_shift);
+            self.made_up.window(grid, build).unwrap_or_else(|| Field::filled(grid, [0.0; 2]))
+        };
+        let read = |coarse: &Field<[f32; 2]>, point| {
+            let [height_m, sea] = coarse.at(point);
+            Sample { height_m, sea }
+        };
+        let Some(measured) = self.measured else {
+            let coarse = coarse();
+            return points.iter().map(|&point| read(&coarse, point)).collect();
+        };
+        let places = self.places(grid.shift, points);
+        let is_measured = |place: &LonLat| holds(&measured, *place);
+        if places.iter().all(is_measured) {
+            return self.terrain.sample(&places, resolution_m(grid.shift));
+        }
+        let inside: Vec<_> = places.iter().copied().filter(is_measured).collect();
+        let (mut samples, coarse) = (self.terrain.sample(&inside, resolution_m(grid.shift)).into_iter(), coarse());
+        let sample = |(place, &point)| {
+            is_measured(place).then(|| samples.next()).flatten().unwrap_or_else(|| read(&coarse, point))
+        };
+        places.iter().zip(points).map(sample).collect()
+    }
+
+    /// The land's slopes east and north, on a lattice of at least 64 m that spans the grid.
+    pub fn slopes(&self, grid: Grid) -> [Field<f32>; 2] {
+        let heights_m =
+            self.relief(Grid::covering(grid.bounds(), survey::SHIFT).padded(1)).map(|sample| sample.height_m);
+        [heights_m.gradient(0), heights_m.gradient(1)]
     }
 
     /// The land at every node, cached.
@@ -89,7 +156,13 @@ impl Land {
 
     /// The lattice that holds about all the detail of the DEM in a box.
     pub fn detail_shift(&self, bounds: Bounds) -> Option<i32> {
-        self.spacing_m(bounds).map(|spacing_m| ((spacing_m * 0.8) as u32).max(2).ilog2() as i32)
+        let shift = ((self.spacing_m(bounds)? * 0.8) as u32).max(2).ilog2() as i32;
+        // Procedural hills are smooth enough for the lattice of the page's own triangles.
+        Some(if self.measured.is_some() {
+            shift
+        } else {
+            shift.max((bounds.size().max_element() as u32 / 32).max(1).ilog2() as i32)
+        })
     }
 
     /// Each point goes through the patch of the square that it is in, so its place does not depend on the others.
@@ -97,9 +170,9 @@ impl Land {
         let level = (shift + 6).clamp(12, 19) as u8;
         let mut patches: Vec<(Bounds, Arc<Patch>)> = Vec::new();
         let mut places = Vec::with_capacity(points.len());
-        let holds = |square: &Bounds, point: DVec2| point.cmpge(square.min).all() && point.cmplt(square.max).all();
+        let covers = |square: &Bounds, point: DVec2| point.cmpge(square.min).all() && point.cmplt(square.max).all();
         while let Some(&first) = points.get(places.len()) {
-            let known = patches.iter().rposition(|(square, _)| holds(square, first)).unwrap_or_else(|| {
+            let known = patches.iter().rposition(|(square, _)| covers(square, first)).unwrap_or_else(|| {
                 let key = PageKey::containing(first, level);
                 patches
                     .push((key.bounds(), self.patches.get(key, || self.frame.patch(key.centre(), key.side_m() / 2.0))));
@@ -108,7 +181,7 @@ impl Land {
             let (square, patch) = &patches[known];
             places.push(patch.to_lonlat(first));
             let rest = &points[places.len()..];
-            let run = rest.iter().take_while(|&&point| holds(square, point)).count();
+            let run = rest.iter().take_while(|&&point| covers(square, point)).count();
             places.extend(rest[..run].iter().map(|&point| patch.to_lonlat(point)));
         }
         places

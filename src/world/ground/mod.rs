@@ -15,6 +15,8 @@ pub use quays::{QUAY_DEPTH_M, QUAY_HEIGHT_M, Quay};
 pub use survey::Survey;
 pub use waters::Waters;
 
+use self::banks::Banks;
+use self::grading::Shelves;
 use super::raster::{Bounds, Grid, Mix, floor};
 use super::{GROUND_LEVEL, PAGE_CELLS};
 use crate::terrain::Sample;
@@ -53,13 +55,12 @@ impl Ground {
 
     /// The same, from the land's `relief` at those nodes.
     pub fn reshape(&self, grid: Grid, nodes: &[DVec2], relief: &[Sample], surface: Surface) -> Vec<f32> {
-        let mut heights_m: Vec<f32> = relief.iter().map(|sample| sample.height_m).collect();
-        grading::level_roads(&self.land, grid, nodes, &mut heights_m);
-        banks::shape(self, grid, nodes, relief, &mut heights_m, surface);
-        heights_m
+        Works::near(self, grid).apply(nodes, relief, surface)
     }
 
-    /// Altitudes on the ground's triangles, with no page built. Quickest if neighbours follow one another.
+    /// Altitudes of the ground, with no page built. Quickest if neighbours follow one another.
+    ///
+    /// Where a coarse DEM is left as it is, they are read from it, and so may miss the triangles by a few centimetres.
     pub fn at_points(&self, points: &[DVec2], surface: Surface) -> Vec<f64> {
         let mut heights_m = Vec::with_capacity(points.len());
         while let Some(&first) = points.get(heights_m.len()) {
@@ -70,10 +71,26 @@ impl Ground {
                 bounds.size().max_element() <= BATCH_M
             };
             let batch = &rest[..rest.iter().take_while(fits).count().max(1)];
-            let triangles: Vec<_> = batch.iter().map(|&point| Triangle::under(point, GROUND_SHIFT)).collect();
-            let nodes: Vec<_> = triangles.iter().flat_map(|triangle| triangle.corners).collect();
-            let corners_m = self.at_nodes(Grid::covering(Bounds::of(batch), GROUND_SHIFT), &nodes, surface);
-            heights_m.extend(triangles.iter().zip(corners_m.as_chunks().0).map(|(triangle, &at)| triangle.blend(at)));
+            let grid = Grid::covering(Bounds::of(batch), GROUND_SHIFT);
+            let works = Works::near(self, grid);
+            let is_fine = self.land.spacing_m(grid.bounds()).is_some_and(|spacing_m| spacing_m < survey::FINE_DEM_M);
+            let triangles: Vec<_> = batch
+                .iter()
+                .map(|&point| (is_fine || works.reach(point)).then(|| Triangle::under(point, GROUND_SHIFT)))
+                .collect();
+            let mut nodes = Vec::with_capacity(batch.len());
+            for (triangle, point) in triangles.iter().zip(batch) {
+                nodes.extend_from_slice(
+                    triangle.as_ref().map_or(std::slice::from_ref(point), |triangle| &triangle.corners),
+                );
+            }
+            let (nodes_m, mut next) = (works.apply(&nodes, &self.land.sample(grid, &nodes), surface), 0);
+            for triangle in triangles {
+                let at = |corner: usize| nodes_m[next + corner];
+                heights_m
+                    .push(triangle.as_ref().map_or(at(0).into(), |triangle| triangle.blend([at(0), at(1), at(2)])));
+                next += if triangle.is_some() { 3 } else { 1 };
+            }
         }
         heights_m
     }
@@ -88,6 +105,29 @@ impl Ground {
     }
 }
 
+/// What roads and water do to the land on one grid.
+struct Works {
+    shelves: Option<Shelves>,
+    banks: Banks,
+}
+
+impl Works {
+    fn near(ground: &Ground, grid: Grid) -> Self {
+        Self { shelves: Shelves::near(&ground.land, grid), banks: Banks::near(ground, grid) }
+    }
+
+    fn reach(&self, point: DVec2) -> bool {
+        self.shelves.as_ref().is_some_and(|shelves| shelves.reach(point)) || self.banks.reach(point)
+    }
+
+    fn apply(&self, nodes: &[DVec2], relief: &[Sample], surface: Surface) -> Vec<f32> {
+        let mut heights_m: Vec<f32> = relief.iter().map(|sample| sample.height_m).collect();
+        self.shelves.iter().for_each(|shelves| shelves.level(nodes, &mut heights_m));
+        self.banks.shape(nodes, relief, &mut heights_m, surface);
+        heights_m
+    }
+}
+
 /// Half of a lattice cell, split from south-west to north-east.
 pub struct Triangle {
     pub corners: [DVec2; 3],
@@ -97,10 +137,10 @@ pub struct Triangle {
 impl Triangle {
     pub fn under(point: DVec2, shift: i32) -> Self {
         let cell_m = f64::from(1 << shift);
-        let cell = DVec2::from((point / cell_m).to_array().map(|at| floor(at) as f64));
+        let cell = DVec2::new(floor(point.x / cell_m) as f64, floor(point.y / cell_m) as f64);
         let within = point / cell_m - cell;
         let side = if within.x > within.y { DVec2::X } else { DVec2::Y };
-        let corners = [cell, cell + side, cell + 1.0].map(|node| node * cell_m);
+        let corners = [cell * cell_m, (cell + side) * cell_m, (cell + 1.0) * cell_m];
         Self { corners, shares: [within.max_element(), within.min_element()] }
     }
 

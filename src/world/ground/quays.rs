@@ -3,10 +3,10 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{Land, Waters};
+use super::{GROUND_SHIFT, Land, Waters};
 use crate::city::AreaKind;
 use crate::world::atlas::subdivided;
-use crate::world::raster::{Bounds, Contour};
+use crate::world::raster::{Bounds, Contour, Grid};
 
 /// Above the water.
 pub const QUAY_HEIGHT_M: f32 = 1.8;
@@ -22,6 +22,9 @@ const BUILT_UP: f32 = 0.045;
 /// By the sea, a district with this share will do: moles reach far from any building.
 const HARBOUR: f32 = 0.012;
 
+/// Land this high just behind the shore is a cliff.
+const CLIFF_M: f32 = 17.0;
+
 /// Smaller lakes are ponds in parks.
 const SMALLEST_BASIN_M: f64 = 120.0;
 
@@ -33,6 +36,8 @@ pub struct Quay {
     pub next: DVec2,
     /// `None` for the sea.
     pub body: Option<usize>,
+    /// By the sea, land too high for a wall ends in bare rock.
+    pub is_cliff: bool,
 }
 
 impl Quay {
@@ -62,9 +67,15 @@ fn along(land: &Land, waters: &Waters, shore: &Contour, body: Option<usize>) -> 
     let closed = points.first() == points.last();
     let quay = |(index, &ends): (usize, &[DVec2; 2])| {
         let next = points.get(index + 2).copied().unwrap_or(if closed { points[1] } else { ends[1] });
-        Quay { ends, next, body }
+        Quay { ends, next, body, is_cliff: false }
     };
-    points.array_windows().enumerate().map(quay).filter(|quay| is_walled(land, waters, quay)).collect()
+    let walled = points.array_windows().enumerate().map(quay).filter(|quay| is_walled(land, waters, quay));
+    walled.map(|quay| Quay { is_cliff: body.is_none() && is_steep(land, quay.ends), ..quay }).collect()
+}
+
+fn is_steep(land: &Land, [from, to]: [DVec2; 2]) -> bool {
+    let behind = from.midpoint(to) + (to - from).perp().normalize_or_zero() * 15.0;
+    land.sample(Grid::covering(Bounds::at(behind), GROUND_SHIFT), &[behind])[0].height_m > CLIFF_M
 }
 
 fn is_walled(land: &Land, waters: &Waters, quay: &Quay) -> bool {

@@ -12,7 +12,7 @@ pub const SHIFT: i32 = 6;
 pub const REACH_M: f64 = 450.0;
 
 /// DEMs at least this fine are taken to show the ground already.
-const FINE_DEM_M: f64 = 12.0;
+pub const FINE_DEM_M: f64 = 12.0;
 
 /// Bumps up to twice this many cells wide, and one more, may be buildings.
 const BUMP_CELLS: usize = 2;
@@ -54,12 +54,17 @@ impl Mix for Survey {
 }
 
 impl Survey {
-    pub fn correct(self, sample: &mut Sample) {
-        // Radar shadows between towers leave pits too, which are shallower than the bumps are high.
-        let (lowest_m, highest_m) = (sample.height_m - self.explained_m, sample.height_m + self.explained_m / 2.0);
-        sample.height_m = self.street_m.max(lowest_m).min(highest_m);
-        sample.sea = sample.sea.min(1.0 - self.presence);
+    /// The part that [`correct`] needs.
+    pub fn correction(self) -> [f32; 3] {
+        [self.street_m, self.explained_m, self.presence]
     }
+}
+
+#[inline(always)]
+pub fn correct(sample: &mut Sample, [street_m, explained_m, presence]: [f32; 3]) {
+    // Radar shadows between towers leave pits too, which are shallower than the bumps are high.
+    sample.height_m = street_m.max(sample.height_m - explained_m).min(sample.height_m + explained_m / 2.0);
+    sample.sea = sample.sea.min(1.0 - presence);
 }
 
 pub fn build(land: &Land, tile: Grid) -> Field<Survey> {

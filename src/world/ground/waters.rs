@@ -9,7 +9,7 @@ use super::quays::{self, QUAY_HEIGHT_M, Quay};
 use super::{GROUND_SHIFT, Land};
 use crate::city::AreaKind;
 use crate::world::atlas::{Index, is_water};
-use crate::world::raster::{Bounds, Contour, Field, Grid, Mask, Mosaic, along_segment, ramp};
+use crate::world::raster::{Bounds, Contour, Field, Grid, Mask, Mosaic, along_segment, ramp, vectorized};
 
 /// No water moves the ground further than this from its edge.
 pub const REACH_M: f64 = 44.0;
@@ -78,11 +78,6 @@ impl Waters {
         waters.quays = quays::find(land, &waters);
         waters.quay_index = Index::new(waters.quays.iter().map(|quay| Bounds::of(&quay.ends)).enumerate());
         waters
-    }
-
-    /// Whether mapped water may have an effect in a box.
-    pub fn any(&self, bounds: Bounds) -> bool {
-        self.index.any(bounds.padded(REACH_M)) || self.coast.is_near(bounds)
     }
 
     /// The first lake, river or pool that a point is in.
@@ -185,11 +180,21 @@ pub fn distances<'a>(grid: Grid, lines: impl IntoIterator<Item = &'a Contour>, r
 
 pub fn edge_distances(grid: Grid, edges: impl Iterator<Item = [DVec2; 2]>, reach_m: f64) -> Field<f32> {
     let mut squares_m2 = Field::filled(grid, reach_m * reach_m);
-    for [from, to] in edges {
-        squares_m2.splat(Bounds::of(&[from, to]).padded(reach_m), |least_m2, node| {
-            let square_m2 = node.distance_squared(from + (to - from) * along_segment(node, from, to));
-            *least_m2 = if square_m2 < *least_m2 { square_m2 } else { *least_m2 };
-        });
-    }
+    let edges: Vec<_> = edges.collect();
+    vectorized(
+        #[inline(always)]
+        || {
+            for [from, to] in edges {
+                squares_m2.splat(
+                    Bounds::of(&[from, to]).padded(reach_m),
+                    #[inline(always)]
+                    |least_m2, node| {
+                        let square_m2 = node.distance_squared(from + (to - from) * along_segment(node, from, to));
+                        *least_m2 = if square_m2 < *least_m2 { square_m2 } else { *least_m2 };
+                    },
+                );
+            }
+        },
+    );
     squares_m2.map(|square_m2| square_m2.sqrt() as f32)
 }

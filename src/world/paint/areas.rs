@@ -65,7 +65,7 @@ fn material(land: &Land, kind: AreaKind, area: usize) -> (Ink, f32) {
         AreaKind::Grass => palette::LAWN,
         AreaKind::Forest => palette::BROADLEAF,
         AreaKind::Sand => palette::SAND,
-        AreaKind::Rock => return (palette::ROCK.mix(palette::SCREE, 0.4), 0.85),
+        AreaKind::Rock => return (palette::ROCK.mix(palette::SCREE, 0.2), 0.8),
         AreaKind::Glacier => palette::ICE,
         AreaKind::RailYard => palette::BALLAST.mix(palette::SCRUB, 0.2).wooded(0).unpaved(),
         AreaKind::Pitch if bounds.size().max_element() > 55.0 => palette::PITCH,
@@ -85,7 +85,7 @@ fn decorate(canvas: &mut Canvas, land: &Land, kind: AreaKind, area: usize) {
         AreaKind::Parking if cell_m <= 0.5 => {
             // Bays 2.5 m wide, in double rows with an aisle between.
             let bays = |at: DVec2| if at.y.rem_euclid(16.0) < 10.0 { stripe(at.x, 2.5, 0.12, cell_m) } else { 0.0 };
-            hatch(canvas, land, area, palette::MARKING.unpaved().path(), |at| bays(at) * 0.7);
+            hatch(canvas, land, area, palette::MARKING, |at| bays(at) * 0.7);
         }
         AreaKind::Square if cell_m <= 0.125 => {
             hatch(canvas, land, area, palette::JOINT, |at| {

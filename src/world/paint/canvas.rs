@@ -6,9 +6,9 @@ use glam::DVec2;
 
 use crate::city::Color;
 use crate::world::CoverTexel;
-use crate::world::raster::{Cap, Field, Grid, Mask, Mix, OPAQUE, rounded, vectorized};
+use crate::world::raster::{Cap, Field, Grid, Mask, Mix, OPAQUE, ramp, rounded, vectorized};
 
-/// A material as eight bytes that blend together: red, green, blue, water, mottle, trees, road and carriageway.
+/// A material as bytes that blend together: red, green, blue, water, mottle, trees and road.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Ink(u64);
 
@@ -29,17 +29,13 @@ impl Ink {
         self.with(5, trees)
     }
 
-    pub const fn path(self) -> Self {
+    pub const fn road(self) -> Self {
         self.with(6, 255)
-    }
-
-    pub const fn carriageway(self) -> Self {
-        self.path().with(7, 255)
     }
 
     /// Not counted as a road.
     pub const fn unpaved(self) -> Self {
-        self.with(6, 0).with(7, 0)
+        self.with(6, 0)
     }
 
     const fn with(self, byte: u32, value: u8) -> Self {
@@ -68,16 +64,18 @@ impl Ink {
         ((self.0 >> 40) as i32 & 255) as f32 / 255.0
     }
 
-    pub fn road(self) -> f32 {
-        f32::from(self.bytes()[6]) / 255.0
-    }
-
     pub fn is_road(self) -> bool {
-        self.road() > 0.5
+        self.bytes()[6] > 127
     }
 
-    pub fn is_carriageway(self) -> bool {
-        self.bytes()[7] > 200
+    /// Whether it has no trace of road or water.
+    pub fn is_open(self) -> bool {
+        self.bytes()[3] == 0 && self.bytes()[6] == 0
+    }
+
+    /// From 0 for paving to 1 for rock.
+    pub fn roughness(self) -> f32 {
+        ramp(50.0, 170.0, self.bytes()[4].into())
     }
 
     /// `coverage` runs to [`OPAQUE`].

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 pub use areas::longest_side;
 pub use canvas::Ink;
 pub use lamps::lamplight;
-pub use natural::conifer_share;
+pub use natural::Conifers;
 pub use overlay::{Overlay, paint_overlays};
 pub use water::is_open_sea;
 
@@ -60,7 +60,7 @@ impl Painter {
 
     pub fn inks(&self, ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
         let mut canvas = Canvas::new(natural::cover(ground, grid));
-        water::paint_wharves(&mut canvas, ground);
+        water::paint_seafront(&mut canvas, ground);
         areas::paint(&mut canvas, &ground.land, detail);
         if detail >= Detail::Classes {
             roads::paint(&mut canvas, self, &ground.land, detail);

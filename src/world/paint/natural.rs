@@ -17,7 +17,7 @@ const PATCHES: Octaves =
 
 /// How dry and stony the soil is.
 const SOIL: Octaves =
-    Octaves { seed: 3, finest_shift: 2, amplitudes: &[0.3, 0.4, 0.5, 0.55, 0.55, 0.5, 0.5, 0.45, 0.45, 0.4] };
+    Octaves { seed: 3, finest_shift: 2, amplitudes: &[0.4, 0.5, 0.55, 0.55, 0.55, 0.5, 0.5, 0.45, 0.45, 0.4] };
 
 /// The upper limit of trees by latitude, after Körner's "Alpine Treelines".
 const TREELINE_M: [(f64, f32); 7] =
@@ -57,9 +57,21 @@ impl Climate {
     }
 }
 
-/// How many of a wood's trees are conifers.
-pub fn conifer_share(land: &Land, point: DVec2, altitude_m: f32) -> f32 {
-    Climate::at(land, point.y).conifer_share(altitude_m * land.true_scale())
+/// How many of a wood's trees are conifers, about one place.
+#[derive(Clone, Copy)]
+pub struct Conifers {
+    climate: Climate,
+    true_scale: f32,
+}
+
+impl Conifers {
+    pub fn at(land: &Land, point: DVec2) -> Self {
+        Self { climate: Climate::at(land, point.y), true_scale: land.true_scale() }
+    }
+
+    pub fn share(self, altitude_m: f32) -> f32 {
+        self.climate.conifer_share(altitude_m * self.true_scale)
+    }
 }
 
 /// One node's circumstances.
@@ -227,10 +239,10 @@ impl Site {
         let green = scrub
             .mix(const { BROADLEAF.pigment() }.mix(const { CONIFER.pigment() }, conifers), ramp(-blur, blur, growth));
 
-        let bareness = slope + soil * 0.2 - patch * 0.08 - hollow * 0.1 + ramp(-350.0, 650.0, above_m) * 0.78;
+        let bareness = slope + soil * 0.26 - patch * 0.08 - hollow * 0.1 + ramp(-350.0, 650.0, above_m) * 0.78;
         let stone = const { SCREE.pigment() }
             .mix(const { ROCK.pigment() }, ramp(0.25, 0.65, slope - hollow * 0.25 + patch * 0.15));
-        let bare = green.mix(stone, ramp(0.86, 1.04, bareness));
+        let bare = green.mix(stone, ramp(-1.0, 1.0, (bareness - 0.95) / (0.02 + blur * 0.5)));
         let lying_m = above_m + shade * 330.0 + hollow * 190.0 + soil * 70.0 - ramp(0.6, 1.3, slope) * 500.0;
         let snow = ramp(-blur, blur, (lying_m - SNOW_ABOVE_TREES_M) * (1.0 / 350.0)) * ramp(200.0, 300.0, above_m);
         bare.mix(const { SNOW.pigment() }, snow)

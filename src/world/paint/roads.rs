@@ -10,6 +10,9 @@ use crate::world::raster::Cap;
 /// No pavement or crown reaches further than this from a line's edge.
 const VERGE_M: f64 = 6.0;
 
+/// On coarser cells, pavements are lost among the yards beside them.
+const COARSEST_PAVEMENT_CELL_M: f64 = 2.0;
+
 const GAUGE_M: f64 = 1.435;
 
 /// What a road's surroundings make of it.
@@ -37,8 +40,10 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
     use LineKind::*;
     let (lines, cell_m) = (&land.atlas.city.lines, canvas.grid().cell_m());
     let mut near = land.atlas.lines.touching(canvas.grid().bounds().padded(VERGE_M));
-    // What would cover under a fiftieth of a cell does not show.
-    near.retain(|&line| !lines[line].bridge && (lines[line].width_m > cell_m / 50.0 || lines[line].kind == TreeRow));
+    // A path that would cover under a twelfth of a cell does not show. Roads do, being so many in a town.
+    let shows =
+        |line: &Line| line.kind == TreeRow || line.width_m > cell_m / if line.kind >= Street { 40.0 } else { 12.0 };
+    near.retain(|&line| !lines[line].bridge && shows(&lines[line]));
     let layer = |canvas: &mut Canvas, ink: Ink, width_m: &dyn Fn(usize, &Line) -> Option<f64>| {
         for &index in &near {
             if let Some(width_m) = width_m(index, &lines[index]) {
@@ -50,7 +55,7 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
     let of = |kinds: &'static [LineKind]| move |_, line: &Line| kinds.contains(&line.kind).then_some(line.width_m);
     let pavement_m = |index, line: &Line| {
         Some(line.kind)
-            .filter(|&kind| is_road(kind))
+            .filter(|&kind| is_road(kind) && cell_m <= COARSEST_PAVEMENT_CELL_M)
             .map(|_| painter.street(land, index).pavement_m)
             .filter(|&width_m| width_m > 0.0)
     };

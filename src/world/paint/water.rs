@@ -120,21 +120,22 @@ fn paint_sea(canvas: &mut Canvas, Ground { land, waters }: &Ground) {
     );
 }
 
-/// Harbours are paved, though their moles have few buildings.
-pub fn paint_wharves(canvas: &mut Canvas, Ground { waters, .. }: &Ground) {
-    const WHARF_M: f64 = 26.0;
-    let quays =
-        waters.quay_index.touching(canvas.grid().bounds().padded(WHARF_M)).into_iter().map(|quay| waters.quays[quay]);
-    let mut shore = Vec::new();
-    for [from, to] in quays.filter(|quay| quay.body.is_none()).map(|quay| quay.ends) {
-        if shore.last() != Some(&from) {
-            canvas.mask.stroke(&shore, 2.0 * WHARF_M, Cap::Round);
-            shore = vec![from];
+/// Harbours are paved, though their moles have few buildings, and cliffs are bare.
+pub fn paint_seafront(canvas: &mut Canvas, Ground { waters, .. }: &Ground) {
+    const DEPTH_M: f64 = 26.0;
+    let quays = waters.quay_index.touching(canvas.grid().bounds().padded(DEPTH_M));
+    for (is_cliff, ink) in [(false, palette::WHARF), (true, palette::ROCK)] {
+        let (mut shore, quays) = (Vec::new(), quays.iter().map(|&quay| waters.quays[quay]));
+        for [from, to] in quays.filter(|quay| quay.body.is_none() && quay.is_cliff == is_cliff).map(|quay| quay.ends) {
+            if shore.last() != Some(&from) {
+                canvas.mask.stroke(&shore, 2.0 * DEPTH_M, Cap::Round);
+                shore = vec![from];
+            }
+            shore.push(to);
         }
-        shore.push(to);
+        canvas.mask.stroke(&shore, 2.0 * DEPTH_M, Cap::Round);
+        canvas.fill(ink);
     }
-    canvas.mask.stroke(&shore, 2.0 * WHARF_M, Cap::Round);
-    canvas.fill(palette::WHARF);
 }
 
 fn paint_piers(canvas: &mut Canvas, land: &Land) {

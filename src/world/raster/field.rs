@@ -90,6 +90,7 @@ impl<T: Copy> Field<T> {
     }
 
     /// The value of the nearest node.
+    #[inline(always)]
     pub fn nearest(&self, point: DVec2) -> T {
         let at = self.grid.local(point) + 0.5;
         let index = |at: f64, nodes: usize| ((at as i32).max(0) as usize).min(nodes - 1);
@@ -97,6 +98,7 @@ impl<T: Copy> Field<T> {
     }
 
     /// Calls `visit` with each node inside the box, and its position.
+    #[inline(always)]
     pub fn splat(&mut self, bounds: Bounds, mut visit: impl FnMut(&mut T, DVec2)) {
         let grid = self.grid;
         let (columns, rows) = grid.within(bounds);
@@ -104,10 +106,9 @@ impl<T: Copy> Field<T> {
             return;
         }
         for row in rows {
-            let mut position = grid.position(columns.start, row);
-            for value in &mut self.row_mut(row)[columns.clone()] {
-                visit(value, position);
-                position.x += grid.cell_m();
+            let (first, cell_m) = (grid.position(columns.start, row), grid.cell_m());
+            for (step, value) in self.row_mut(row)[columns.clone()].iter_mut().enumerate() {
+                visit(value, DVec2::new(first.x + f64::from(step as i32) * cell_m, first.y));
             }
         }
     }
@@ -115,12 +116,13 @@ impl<T: Copy> Field<T> {
 
 impl<T: Mix> Field<T> {
     /// Bilinear, and constant beyond the edges.
+    #[inline(always)]
     pub fn at(&self, point: DVec2) -> T {
         let at = self.grid.local(point);
         let ((left, right, across), (bottom, top, up)) =
             (between(at.x, self.grid.width), between(at.y, self.grid.height));
-        let [south, north] = [bottom, top].map(|row| self.get(left, row).mix(self.get(right, row), across));
-        south.mix(north, up)
+        let along = |row: usize| self.get(left, row).mix(self.get(right, row), across);
+        along(bottom).mix(along(top), up)
     }
 
     /// [`Field::at`] for every node of a grid.
@@ -141,6 +143,7 @@ impl<T: Mix> Field<T> {
 }
 
 /// The nodes either side of a coordinate, and its share of the way between them.
+#[inline(always)]
 fn between(at: f64, nodes: usize) -> (usize, usize, f32) {
     let before = (at as i32).clamp(0, nodes as i32 - 1);
     (before as usize, (before as usize + 1).min(nodes - 1), ((at - f64::from(before)) as f32).max(0.0))

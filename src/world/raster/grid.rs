@@ -73,9 +73,9 @@ impl Grid {
 
     /// The corners of every cell that the box touches.
     pub fn covering(bounds: Bounds, shift: i32) -> Self {
-        let [min, max] = [bounds.min, bounds.max].map(|corner| (corner * power_of_two(-shift)).to_array().map(floor));
-        let [width, height] = [0, 1].map(|axis| (max[axis] - min[axis]) as usize + 2);
-        Self { shift, x: min[0], y: min[1], width, height }
+        let (min, max) = (bounds.min * power_of_two(-shift), bounds.max * power_of_two(-shift));
+        let (x, y) = (floor(min.x), floor(min.y));
+        Self { shift, x, y, width: (floor(max.x) - x) as usize + 2, height: (floor(max.y) - y) as usize + 2 }
     }
 
     /// The fewest nodes of a coarser lattice that span this window; itself if that lattice is no coarser.

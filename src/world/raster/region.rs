@@ -8,6 +8,7 @@ use crate::city::Polygon;
 const RUN_EDGES: usize = 24;
 
 /// How far along a segment, from 0 to 1, its nearest point to `point` lies.
+#[inline(always)]
 pub fn along_segment(point: DVec2, from: DVec2, to: DVec2) -> f64 {
     let step = to - from;
     ((point - from).dot(step) * (1.0 / step.length_squared().max(1e-12))).clamp(0.0, 1.0)

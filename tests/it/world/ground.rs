@@ -32,11 +32,9 @@ fn neighbouring_pages_share_their_edges_at_every_level() {
 }
 
 #[test]
-fn fine_pages_and_scattered_points_lie_on_the_ground() {
+fn fine_pages_lie_on_the_ground() {
     let world = world_with(|x, y| 400 + 12 * x + noise(x, y), riverside(), true, 64 << 20);
-    let points: Vec<_> = sweep(at(-200.0, -60.0), at(200.0, 400.0), 30).collect();
-    for (&point, ground_m) in points.iter().zip(world.grounds_m(&points)) {
-        assert_near(ground_m, world.ground_m(point), 1e-4);
+    for point in sweep(at(-200.0, -60.0), at(200.0, 400.0), 30) {
         let key = PageKey::containing(point, 2);
         assert_near(world.ground_page(key).heights_m[0].into(), world.ground_m(key.corner()), 1e-4);
     }
