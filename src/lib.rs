@@ -22,6 +22,8 @@ pub mod error;
 #[doc(hidden)]
 pub mod cache;
 
+mod folder;
+
 #[doc(hidden)]
 pub mod geo;
 
@@ -57,6 +59,9 @@ pub mod viewer;
 
 #[doc(hidden)]
 pub mod output;
+
+#[doc(hidden)]
+pub mod diff;
 
 /// The examples in the manual's page on the library.
 #[cfg(doctest)]

@@ -5,12 +5,14 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
+use super::unfinished;
 use crate::error::{Error, InFile, Result};
+use crate::folder;
 
 /// The start of a file's name until it is whole. Only a killed process leaves such a file behind.
 pub const STAGING_PREFIX: &str = ".facett-partial-";
+/// After the prefix come the start of the final name, a dot, and a few random letters.
+const STAGING_NAME_CHARS: usize = 48;
 
 /// The kinds of file that facett both writes and reads out of a folder of DEMs.
 const DEM_EXTENSIONS: [&str; 2] = ["tif", "tiff"];
@@ -30,10 +32,23 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Re
 /// A file being written under a temporary name beside its final one. Dropping it removes it.
 pub struct Staged {
     writer: BufWriter<File>,
-    temporary: TempPath,
+    temporary: Temporary,
     /// With links followed, so that a link to a file stays a link.
     target: PathBuf,
     name: PathBuf,
+}
+
+/// Listed as unfinished for as long as it lives.
+struct Temporary {
+    path: PathBuf,
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        // After a commit there is no file of this name.
+        let _ = fs::remove_file(&self.path);
+        unfinished::list().files.retain(|file| *file != self.path);
+    }
 }
 
 impl Staged {
@@ -41,18 +56,24 @@ impl Staged {
         let target = resolve(path);
         check_replaceable(path)?;
         let folder = target.parent().unwrap_or(Path::new("."));
+        let name: String =
+            target.file_name().unwrap_or_default().to_string_lossy().chars().take(STAGING_NAME_CHARS).collect();
         let open = || {
             fs::create_dir_all(folder)?;
+            let (prefix, mut list) = (format!("{STAGING_PREFIX}{name}."), unfinished::list());
             // `make_in` leaves permissions to the umask, where `tempfile_in` would make the file private.
-            tempfile::Builder::new().prefix(STAGING_PREFIX).make_in(folder, |path| File::create_new(path))
+            let (file, path) =
+                tempfile::Builder::new().prefix(&prefix).make_in(folder, |path| File::create_new(path))?.keep()?;
+            list.files.push(path.clone());
+            Ok((file, Temporary { path }))
         };
-        let (file, temporary) = open().map_err(|cause| cannot_write(path, &cause))?.into_parts();
+        let (file, temporary) = open().map_err(|cause| cannot_write(path, &cause))?;
         Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), temporary, target, name: path.into() })
     }
 
     /// Where the contents are meanwhile, for another program to write to.
     pub fn temporary_path(&self) -> &Path {
-        &self.temporary
+        &self.temporary.path
     }
 
     pub fn append(&mut self, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
@@ -63,11 +84,26 @@ impl Staged {
     pub fn commit(mut self) -> Result<()> {
         self.append(Write::flush)?;
         drop(self.writer);
-        self.temporary.persist(&self.target).map_err(|failure| cannot_write(&self.name, &failure.error))
+        fs::rename(&self.temporary.path, &self.target).map_err(|cause| cannot_write(&self.name, &cause))
     }
 }
 
+/// Removes what killed processes left in a folder, of the files whose final names are `wanted`.
+pub fn remove_partials(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<()> {
+    let is_wanted = |name: &str| Some(wanted(name.strip_prefix(STAGING_PREFIX)?.rsplit_once('.')?.0));
+    let names = folder::names(folder)?.into_iter().filter(|name| name.to_str().and_then(is_wanted) == Some(true));
+    names.map(|name| folder.join(name)).try_for_each(|path| fs::remove_file(&path).in_file(&path))
+}
+
+/// As [`remove_partials`], for one file.
+pub fn remove_partials_of(path: &Path) -> Result<()> {
+    let target = resolve(path);
+    let folder = target.parent().filter(|folder| folder.is_dir());
+    folder.map_or(Ok(()), |folder| remove_partials(folder, |name| Some(name.as_ref()) == target.file_name()))
+}
+
 /// The names that a command means to write, checked before it does any work.
+#[derive(Clone)]
 pub struct Claims {
     inputs: BTreeSet<PathBuf>,
     outputs: BTreeSet<PathBuf>,
@@ -118,7 +154,8 @@ pub fn extension<'a>(path: &Path, known: &[&'a str]) -> Result<&'a str> {
     })
 }
 
-fn head(path: &Path) -> io::Result<Vec<u8>> {
+/// The first 4 KiB.
+pub fn head(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     io::copy(&mut io::Read::take(File::open(path)?, 4096), &mut bytes)?;
     Ok(bytes)

@@ -2,7 +2,12 @@
 
 mod credit;
 pub mod file;
+pub mod film;
 pub mod mesh;
+pub mod passes;
 pub mod pipeline;
 pub mod png;
+pub mod run;
 pub mod still;
+pub mod transforms;
+pub mod unfinished;

@@ -1,15 +1,22 @@
 //! PNG encoding, with the version and the data's credit in the metadata.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use png::{BitDepth, ColorType, Compression, Encoder, Filter};
 
 use super::file;
 use crate::error::Result;
+use crate::render::{MapCounts, Picture};
 
 /// The value of a picture's `Software` key.
 pub const SOFTWARE: &str = concat!("facett ", env!("CARGO_PKG_VERSION"));
+
+/// The key of what was drawn for a picture, which lets a resumed run log it without drawing it again.
+const COUNTS_KEY: &str = "facett map";
+/// The last chunk of every PNG.
+const END: [u8; 12] = *b"\0\0\0\0IEND\xae\x42\x60\x82";
 
 /// Writes three bytes a pixel, in rows from the top, whole or not at all. `credit` may be empty.
 pub fn write(path: &Path, width: u32, height: u32, rgb: &[u8], credit: &str) -> Result<()> {
@@ -18,6 +25,45 @@ pub fn write(path: &Path, width: u32, height: u32, rgb: &[u8], credit: &str) -> 
 
 /// As [`write`], to any sink.
 pub fn encode(out: impl Write, width: u32, height: u32, rgb: &[u8], credit: &str) -> io::Result<()> {
+    finish(encoder(out, width, height, credit)?, rgb)
+}
+
+/// As [`write`], with the counts of what was drawn.
+pub fn write_picture(path: &Path, picture: &Picture, credit: &str) -> Result<()> {
+    file::write_with(path, |out| {
+        let mut encoder = encoder(out, picture.width, picture.height, credit)?;
+        encoder.add_text_chunk(COUNTS_KEY.into(), serde_json::to_string(&picture.map)?)?;
+        finish(encoder, &picture.rgb)
+    })
+}
+
+/// As [`write`], slowly and tightly, for a file that goes into version control.
+pub fn write_small(path: &Path, picture: &Picture, credit: &str) -> Result<()> {
+    file::write_with(path, |out| {
+        let mut encoder = encoder(out, picture.width, picture.height, credit)?;
+        encoder.set_compression(Compression::High);
+        finish(encoder, &picture.rgb)
+    })
+}
+
+/// Whether a file that starts with these bytes is a PNG that facett wrote.
+pub fn is_ours(head: &[u8]) -> bool {
+    head.starts_with(b"\x89PNG") && String::from_utf8_lossy(head).contains("Software\0facett ")
+}
+
+/// What [`write_picture`] recorded, unless the file is missing or cut short.
+pub fn counts_if_whole(path: &Path) -> Option<MapCounts> {
+    let (mut file, mut end) = (File::open(path).ok()?, [0; END.len()]);
+    file.seek(SeekFrom::End(-(END.len() as i64)))
+        .and_then(|_| file.read_exact(&mut end))
+        .and_then(|()| file.rewind())
+        .ok()?;
+    let reader = png::Decoder::new(BufReader::new(file)).read_info().ok().filter(|_| end == END)?;
+    let counts = reader.info().uncompressed_latin1_text.iter().find(|text| text.keyword == COUNTS_KEY)?;
+    serde_json::from_str(&counts.text).ok()
+}
+
+fn encoder<W: Write>(out: W, width: u32, height: u32, credit: &str) -> io::Result<Encoder<'static, W>> {
     let mut encoder = Encoder::new(out, width, height);
     encoder.set_color(ColorType::Rgb);
     encoder.set_depth(BitDepth::Eight);
@@ -28,6 +74,10 @@ pub fn encode(out: impl Write, width: u32, height: u32, rgb: &[u8], credit: &str
     if !credit.is_empty() {
         encoder.add_itxt_chunk("Copyright".into(), credit.into())?;
     }
+    Ok(encoder)
+}
+
+fn finish(encoder: Encoder<impl Write>, rgb: &[u8]) -> io::Result<()> {
     let mut writer = encoder.write_header()?;
     writer.write_image_data(rgb)?;
     Ok(writer.finish()?)

@@ -32,7 +32,7 @@ impl Finisher {
     /// Stamps the picture and writes it.
     pub fn write(&self, path: &Path, picture: &mut Picture) -> Result<()> {
         self.stamp(picture);
-        png::write(path, picture.width, picture.height, &picture.rgb, &self.text)
+        png::write_picture(path, picture, &self.text)
     }
 }
 
@@ -51,11 +51,12 @@ pub fn pose_path(png: &Path) -> PathBuf {
     png.with_extension("json")
 }
 
+pub fn pose_text(pose: &Pose) -> String {
+    format!("{:#}\n", serde_json::json!(pose))
+}
+
 pub fn write_pose(png: &Path, pose: &Pose) -> Result<()> {
-    file::write_with(&pose_path(png), |out| {
-        serde_json::to_writer_pretty(&mut *out, pose)?;
-        std::io::Write::write_all(out, b"\n")
-    })
+    file::write(&pose_path(png), pose_text(pose).as_bytes())
 }
 
 /// The world file and the coordinate system that put a plan in its place in GDAL and QGIS.

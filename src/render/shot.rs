@@ -80,7 +80,7 @@ pub struct Shot {
 }
 
 /// How much geometry was submitted for a picture.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 pub struct MapCounts {
     /// Of ground, buildings and trees.
     pub vertices: u64,

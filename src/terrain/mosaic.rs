@@ -1,6 +1,5 @@
 //! From a list of files and folders to layers in order of precedence, each with the boxes that it affects.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine2, DVec2};
@@ -9,6 +8,7 @@ use super::source::Source;
 use super::{TerrainSpec, geotiff, hgt};
 use crate::crs::Crs;
 use crate::error::{Error, InFile, Result};
+use crate::folder;
 use crate::geo::{Bbox, EARTH_RADIUS_M, LonLat, wrap_deg};
 
 pub const DEGREE_M: f64 = EARTH_RADIUS_M * std::f64::consts::PI / 180.0;
@@ -84,26 +84,10 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.metadata().in_file(path)?.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let mut found = Vec::new();
-    let mut folders = vec![path.to_owned()];
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(&folder).in_file(&folder)? {
-            let entry = entry.in_file(&folder)?;
-            if entry.file_name().as_encoded_bytes().starts_with(b".") {
-                continue;
-            }
-            // Links to folders are not followed, since they can form a loop.
-            if entry.file_type().in_file(&entry.path())?.is_dir() {
-                folders.push(entry.path());
-            } else if is_dem_file(&entry.path()) {
-                found.push(entry.path());
-            }
-        }
-    }
+    let found: Vec<PathBuf> = folder::files(path)?.into_iter().filter(|file| is_dem_file(file)).collect();
     if found.is_empty() {
         return Err(Error::in_file(path, "the folder holds no elevation file").with_help(formats()));
     }
-    found.sort();
     Ok(found)
 }
 

@@ -4,6 +4,7 @@ mod light;
 mod pick;
 mod play;
 mod pose;
+mod worlds;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use light::{Day, Light};
 pub use pick::Pick;
 pub use play::Playback;
 pub use pose::{Moment, Orbit, Pinhole, Pose, Position, Stage};
+pub use worlds::Worlds;
 
 use crate::camera::{Action, REACH_M, Rig, Run, Stance};
 use crate::error::{Location, Result, Warning};

@@ -2,19 +2,25 @@
 
 mod common;
 mod completions;
+mod diff;
 mod drive;
+mod extras;
 mod fly;
+mod frames;
+mod golden;
 mod look;
 mod mesh_dem;
 mod render;
 mod schema;
+mod sink;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use facett::Result;
+use facett::output::unfinished;
+use facett::{Error, Result};
 
-use crate::common::Common;
+use crate::common::{Common, FAILED};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -37,6 +43,8 @@ enum Command {
     Drive(drive::Args),
     Schema(schema::Args),
     MeshDem(mesh_dem::Args),
+    Diff(diff::Args),
+    Golden(golden::Args),
     Completions(completions::Args),
 }
 
@@ -48,6 +56,8 @@ fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
         Command::Drive(args) => drive::run(args, &common),
         Command::Schema(args) => schema::run(args, &common),
         Command::MeshDem(args) => mesh_dem::run(args, &common),
+        Command::Diff(args) => diff::run(args, &common),
+        Command::Golden(args) => golden::run(args, &common),
         Command::Completions(args) => completions::run(args, &common),
     }
 }
@@ -55,5 +65,13 @@ fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let common = cli.common;
+    let remedy = matches!(&cli.command, Command::Fly(args) if args.can_resume()).then_some("go on with --resume");
+    // This fails, as it should, where signals are being ignored, as under nohup.
+    let _ = ctrlc::try_set_handler(move || {
+        unfinished::abandon(|| {
+            common.show(&remedy.into_iter().fold(Error::new("interrupted"), Error::with_help));
+            std::process::exit(FAILED.into());
+        });
+    });
     run(cli).unwrap_or_else(|error| common.fail(&error))
 }

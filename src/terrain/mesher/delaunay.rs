@@ -80,6 +80,7 @@ impl Delaunay {
     }
 
     /// Joins the point to each edge of a rim, which is `closed` unless the point is on the rectangle's border.
+    #[inline(always)]
     fn fan<const N: usize>(&mut self, point: Point, rims: [Rim; N], slots: [u32; N], closed: bool) {
         for (index, (a, b, outside)) in rims.into_iter().enumerate() {
             let next = if closed || index + 1 < N { slots[(index + 1) % N] * 4 + 2 } else { NO_TWIN };
@@ -108,15 +109,18 @@ impl Delaunay {
         self.suspects.extend([near, far]);
     }
 
+    #[inline(always)]
     fn rim(&self, edge: u32) -> Rim {
         let (triangle, side) = (&self.triangles[edge as usize / 4], edge as usize % 4);
         (triangle.corners[side], triangle.corners[following(edge) as usize % 4], triangle.twins[side])
     }
 
+    #[inline(always)]
     fn other_rims(&self, edge: u32) -> [Rim; 2] {
         [self.rim(following(edge)), self.rim(following(following(edge)))]
     }
 
+    #[inline(always)]
     fn set(&mut self, slot: u32, corners: [Point; 3], twins: [u32; 3]) {
         let triangle = Triangle { corners, twins, is_changed: true };
         let was_changed = match self.triangles.get_mut(slot as usize) {

@@ -3,6 +3,7 @@
 mod delaunay;
 mod greedy;
 mod lattice;
+mod scan;
 
 use glam::{DVec2, DVec3, UVec2};
 use lattice::Lattice;
@@ -12,6 +13,7 @@ use super::Terrain;
 use super::source::Window;
 use crate::error::{Error, Result};
 use crate::geo::{Bbox, Frame, LonLat, wrap_deg};
+use crate::lanes::InstructionSet;
 
 /// The longest side of a block. Smaller ones stay in the processor's cache, but each border costs a few triangles.
 const BLOCK_CELLS: u32 = 320;
@@ -58,7 +60,11 @@ impl Terrain {
             Coordinates::LonLat => None,
         };
         let mut surface = match detail {
-            Detail::MaxErrorM(bound_m) => adaptive(&lattice, bound_m.unwrap_or(lattice.spacing_m * ERROR_PER_SPACING)),
+            Detail::MaxErrorM(bound_m) => adaptive(
+                InstructionSet::from_env()?,
+                &lattice,
+                bound_m.unwrap_or(lattice.spacing_m * ERROR_PER_SPACING),
+            ),
             Detail::Grid(side) => uniform(&lattice, side.max(2)),
         };
         self.check()?;
@@ -114,10 +120,10 @@ struct Part {
 }
 
 /// Positions are in columns and rows.
-fn adaptive(lattice: &Lattice, bound_m: f64) -> Surface {
+fn adaptive(simd: InstructionSet, lattice: &Lattice, bound_m: f64) -> Surface {
     let mesh_block = |&window: &Window| {
         let (heights, voids) = lattice.heights(window);
-        let mesh = greedy::triangulate(&heights, window.size, bound_m.max(LEAST_ERROR_M) as f32);
+        let mesh = greedy::triangulate(simd, &heights, window.size, bound_m.max(LEAST_ERROR_M) as f32);
         let index = |[x, y]: delaunay::Point| (window.start.y + y as u32) * lattice.size.x + window.start.x + x as u32;
         let height_m = |[x, y]: delaunay::Point| heights[y as usize * window.size.x as usize + x as usize];
         Part {
