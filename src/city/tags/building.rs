@@ -98,6 +98,10 @@ impl BuildingTags {
         if matches!(tags.text(Key::Building), "demolished" | "destroyed" | "razed" | "proposed" | "underground") {
             return None;
         }
+        // Unless it is raised, like a passage between two houses, this is the outline of a road's or a path's bridge.
+        if tags.text(Key::Building) == "bridge" && tags.get(Key::MinHeight).or(tags.get(Key::MinLevel)).is_none() {
+            return None;
+        }
         let mut reader = Reader { tags, faults: Vec::new() };
         let length_m = |text: &str| units::length_m(text).filter(|value| (0.0..=MAX_HEIGHT_M).contains(value));
         let height_m = |text: &str| length_m(text).filter(|&value| value > 0.0);
