@@ -19,20 +19,21 @@ const HALF_HIDDEN_M: f32 = 11.0;
 /// Over these slopes, crags come into the shading.
 const CRAGGY: [f32; 2] = [0.3, 0.8];
 
-/// In metres, on cells of 2 m to 64 m.
-const CRAGS: Octaves = Octaves { seed: 13, finest_shift: 1, amplitudes: &[1.2, 2.4, 5.0, 10.0, 19.0, 30.0] };
+/// In metres, on cells of 0.5 m to 64 m.
+const CRAGS: Octaves =
+    Octaves { seed: 13, finest_shift: -1, amplitudes: &[0.22, 0.45, 0.9, 1.8, 3.6, 7.5, 15.0, 26.0] };
 
 impl World {
     /// It has as many cells as the DEM's detail needs, up to those asked for.
     pub fn shape(&self, key: PageKey, cells: usize) -> Layer<ShapeTexel> {
         let (land, asked) = (&self.ground.land, Grid::of_page(key, cells));
         let level = i32::from(key.level);
-        let coarse = asked.coarsened_to((level - OCCLUSION_HALVINGS).max(0));
+        let coarse = asked.coarsened_to((level - OCCLUSION_HALVINGS).max(asked.shift + 1).max(0).min(level));
         let detail_shift = land.detail_shift(asked.bounds());
         let smooth_grid = asked.coarsened_to(detail_shift.map_or(coarse.shift, |shift| shift.min(coarse.shift)));
         let mut slopes = self.gradients(smooth_grid, detail_shift);
         // Steep ground is rougher than a coarse DEM knows.
-        let crag_grid = asked.coarsened_to((asked.shift + 1).max(1).min(coarse.shift));
+        let crag_grid = asked.coarsened_to((asked.shift + 1).max(-1).min(coarse.shift));
         let is_craggy =
             detail_shift.is_some_and(|shift| shift > crag_grid.shift.max(2)) && steepest(&slopes) > CRAGGY[0] / SQRT_2;
         let grid = if is_craggy && crag_grid.shift < smooth_grid.shift { crag_grid } else { smooth_grid };
@@ -46,7 +47,7 @@ impl World {
             slopes = with_crags(slopes.map(|field| field.resampled(grid)), inks.map(Ink::roughness).resampled(grid));
         }
         let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);
-        if let Some(detail_shift) = detail_shift {
+        if let Some(detail_shift) = detail_shift.filter(|_| land.is_measured()) {
             around = around
                 .zip(&valleys(land, coarse, detail_shift), |[open, canopy, dry], valley| [open * valley, canopy, dry]);
         }

@@ -52,7 +52,7 @@ impl Coast {
         let lines: Vec<_> = lines.into_iter().map(Contour::new).collect();
         let runs = lines.iter().flat_map(Contour::runs).map(|(_, bounds)| bounds);
         let index = Index::new(runs.chain(sequels.iter().map(|ends| Bounds::of(ends))).enumerate());
-        Self { lines, sea, sequels, index, alone: land.terrain.bbox().is_none(), authority: Mosaic::new(cache_bytes) }
+        Self { lines, sea, sequels, index, alone: !land.is_measured(), authority: Mosaic::new(cache_bytes) }
     }
 
     pub fn is_near(&self, bounds: Bounds) -> bool {

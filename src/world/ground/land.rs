@@ -73,8 +73,12 @@ impl Land {
 
     /// The land at points within a grid.
     pub fn sample(&self, grid: Grid, points: &[DVec2]) -> Vec<Sample> {
-        let mut samples =
-            if grid.shift < self.made_up_shift { self.fine_dem(grid, points) } else { self.dem(grid.shift, points) };
+        // Procedural hills are smoother still than the ground that eases away from a DEM.
+        let made_up_shift = self.made_up_shift.max(grid.shift + if self.measured.is_some() { 1 } else { 2 });
+        self.corrected(grid, points, self.quick_dem(grid, points, made_up_shift))
+    }
+
+    fn corrected(&self, grid: Grid, points: &[DVec2], mut samples: Vec<Sample>) -> Vec<Sample> {
         if let Some(surveys) = self.survey(grid) {
             let corrections = surveys.map(Survey::correction);
             samples.iter_mut().zip(points).for_each(|(sample, &point)| survey::correct(sample, corrections.at(point)));
@@ -82,15 +86,18 @@ impl Land {
         samples
     }
 
-    /// Ground beyond the DEMs is smooth and slow to work out, so fine lattices read it from a coarse one.
-    fn fine_dem(&self, grid: Grid, points: &[DVec2]) -> Vec<Sample> {
+    /// Ground beyond the DEMs is smooth and slow to work out, so it is read from a coarser lattice.
+    fn quick_dem(&self, grid: Grid, points: &[DVec2], made_up_shift: i32) -> Vec<Sample> {
         let coarse = || {
-            let build = |tile: Grid| {
-                let samples = Field { grid: tile, values: self.dem(tile.shift, &tile.positions()) };
-                Some(samples.map(|sample| [sample.height_m, sample.sea]))
+            let build = |grid: Grid| {
+                let samples = Field { grid, values: self.dem(grid.shift, &grid.positions()) };
+                samples.map(|sample| [sample.height_m, sample.sea])
             };
-            let grid = Grid::covering(grid.bounds(), self.made_up_shift);
-            self.made_up.window(grid, build).unwrap_or_else(|| Field::filled(grid, [0.0; 2]))
+            let grid = grid.coarsened_to(made_up_shift);
+            // Only the finest such lattice serves more than one level.
+            let cached =
+                (made_up_shift == self.made_up_shift).then(|| self.made_up.window(grid, |tile| Some(build(tile))));
+            cached.flatten().unwrap_or_else(|| build(grid))
         };
         let read = |coarse: &Field<[f32; 2]>, point| {
             let [height_m, sea] = coarse.at(point);
@@ -122,8 +129,21 @@ impl Land {
 
     /// The land at every node, cached.
     pub fn relief(&self, grid: Grid) -> Field<Sample> {
-        let build = |tile: Grid| Some(Field { grid: tile, values: self.sample(tile, &tile.positions()) });
+        let build = |tile: Grid| {
+            let nodes = tile.positions();
+            // Slopes are taken from the coarse lattices, and would show the creases of a coarser one.
+            let values = match tile.shift < self.made_up_shift {
+                true => self.sample(tile, &nodes),
+                false => self.corrected(tile, &nodes, self.dem(tile.shift, &nodes)),
+            };
+            Some(Field { grid: tile, values })
+        };
         self.reliefs.window(grid, build).unwrap_or_else(|| Field::filled(grid, Sample::default()))
+    }
+
+    /// Whether there is any DEM.
+    pub fn is_measured(&self) -> bool {
+        self.measured.is_some()
     }
 
     /// What turns the exaggerated world's altitudes into true ones.
@@ -157,11 +177,11 @@ impl Land {
     /// The lattice that holds about all the detail of the DEM in a box.
     pub fn detail_shift(&self, bounds: Bounds) -> Option<i32> {
         let shift = ((self.spacing_m(bounds)? * 0.8) as u32).max(2).ilog2() as i32;
-        // Procedural hills are smooth enough for the lattice of the page's own triangles.
+        // Procedural hills are smooth enough for 16 cells a page.
         Some(if self.measured.is_some() {
             shift
         } else {
-            shift.max((bounds.size().max_element() as u32 / 32).max(1).ilog2() as i32)
+            shift.max((bounds.size().max_element() as u32 / 16).max(1).ilog2() as i32)
         })
     }
 

@@ -24,6 +24,10 @@ const ROOF_BIAS: f32 = 1.6;
 const DISTRICT_SHIFT: i32 = 8;
 const DISTRICT_CELLS: usize = 4;
 
+/// Over this height, a lone tower makes a spike of this share of the rest of it.
+const TOWER_M: f32 = 30.0;
+const SPIKE: f32 = 0.7;
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Survey {
     /// The DEM without its bumps.
@@ -68,15 +72,18 @@ pub fn correct(sample: &mut Sample, [street_m, explained_m, presence]: [f32; 3])
 }
 
 pub fn build(land: &Land, tile: Grid) -> Field<Survey> {
-    let [cover, height_m, presence] = spread_buildings(land, tile.padded(5));
+    let [cover, height_m, presence, tallest_m] = spread_buildings(land, tile.padded(5));
     let (built, mean_height_m) = (cover.blurred(1).cropped(tile), height_m.blurred(2).blurred(3));
     let (presence, near_height_m) = (presence.cropped(tile), height_m.blurred(1).cropped(tile));
+    let tallest_m = tallest_m.filtered(1, f32::max).blurred(1).cropped(tile);
     let district_built = cover.blurred(2).blurred(3);
     let street_m = sees_roofs(land, tile).then(|| street_level(land, tile, &mean_height_m));
     Field::from_fn(tile, |column, row| {
         let mean_height_m = mean_height_m.get(column, row);
         // Low houses that stand apart explain little, whatever their height.
-        let explained_m = mean_height_m * ROOF_BIAS * ramp(0.0, 0.5, mean_height_m) / land.true_scale();
+        let explained_m = mean_height_m * ROOF_BIAS * ramp(0.0, 0.5, mean_height_m);
+        let spike_m = (tallest_m.get(column, row) - TOWER_M) * SPIKE * ramp(1.0, 4.0, mean_height_m);
+        let explained_m = explained_m.max(spike_m) / land.true_scale();
         Survey {
             street_m: street_m.as_ref().map_or(0.0, |field| field.get(column, row)),
             explained_m: if street_m.is_some() { explained_m } else { 0.0 },
@@ -89,8 +96,7 @@ pub fn build(land: &Land, tile: Grid) -> Field<Survey> {
 }
 
 fn sees_roofs(land: &Land, tile: Grid) -> bool {
-    let coarse =
-        land.terrain.bbox().is_some() && land.spacing_m(tile.bounds()).is_some_and(|spacing| spacing > FINE_DEM_M);
+    let coarse = land.is_measured() && land.spacing_m(tile.bounds()).is_some_and(|spacing| spacing > FINE_DEM_M);
     let centre = land.frame.to_lonlat(tile.bounds().centre());
     land.bare_earth && coarse && land.terrain.provenance(centre) != Provenance::Procedural
 }
@@ -114,22 +120,23 @@ fn opened(land: &Land, grid: Grid, radius: usize) -> Field<f32> {
     dem.blurred(1).filtered(radius, f32::min).filtered(radius, f32::max).blurred(1).blurred(2)
 }
 
-/// Roof area and volume for each square metre, and where there is any building at all.
-fn spread_buildings(land: &Land, grid: Grid) -> [Field<f32>; 3] {
+/// Roof area and volume for each square metre, where there is any building at all, and the tallest.
+fn spread_buildings(land: &Land, grid: Grid) -> [Field<f32>; 4] {
     let cell_m = grid.cell_m();
-    let mut sums = Field::filled(grid, [0.0_f32; 3]);
+    let mut sums = Field::filled(grid, [0.0_f32; 4]);
     for building in land.atlas.buildings.touching(grid.bounds().padded(cell_m)) {
         let footprint = land.atlas.footprints[building];
         // A tent over the building's box, so that a large one is shared among all the nodes under it.
         let (centre, half_m) = (footprint.bounds.centre(), footprint.bounds.size() / 2.0);
         let reach_m = half_m.max(glam::DVec2::splat(cell_m));
         let per_m2 = 1.0 / (reach_m.x * reach_m.y);
-        sums.splat(Bounds::padded(footprint.bounds, cell_m), |[area, volume, presence], node| {
+        sums.splat(Bounds::padded(footprint.bounds, cell_m), |[area, volume, presence, tallest_m], node| {
+            *tallest_m = tallest_m.max(footprint.top_m);
             let tent = (1.0 - (node - centre).abs() / reach_m).max(glam::DVec2::ZERO);
             let share = (tent.x * tent.y * per_m2) as f32;
             (*area, *volume, *presence) =
                 (*area + footprint.area_m2 * share, *volume + footprint.volume_m3 * share, 1.0);
         });
     }
-    [0, 1, 2].map(|channel| sums.map(|sums| sums[channel]))
+    [0, 1, 2, 3].map(|channel| sums.map(|sums| sums[channel]))
 }

@@ -130,8 +130,8 @@ pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
             &sprawl,
             #[inline(always)]
             |ink, sprawl| {
-                let leafy = ink.mix(gardens, ramp(0.0, 0.7, sprawl) * (1.0 - ink.trees()));
-                leafy.mix(yards, ramp(0.7, 2.0, sprawl) * 0.75)
+                let leafy = ink.mix(gardens.wooded(8), ramp(0.0, 0.7, sprawl) * (1.0 - ink.trees()));
+                leafy.mix(yards.wooded(2), ramp(0.7, 2.0, sprawl) * 0.75)
             },
         );
     }
