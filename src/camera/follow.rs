@@ -17,7 +17,7 @@ const HEADING_S: f64 = 1.2;
 const HEIGHT_S: f64 = 0.6;
 /// Unless it is told, the camera trails by this much of the flight, so that the ground passes at a watchable rate.
 const BEHIND_S: f64 = 2.5;
-const MIN_BEHIND_M: f64 = 80.0;
+const MIN_BEHIND_M: f64 = 200.0;
 /// A camera that is right on the track looks at it this far ahead.
 const MIN_SIGHT_M: f64 = 30.0;
 const CLEARANCE_M: f64 = 3.0;
@@ -40,7 +40,7 @@ impl Following {
         let speed_mps = lengths_m[lengths_m.len() - 1] / step.seconds.max(1.0);
         let default_behind_m = asked.height_m.map_or(MIN_BEHIND_M.max(BEHIND_S * speed_mps), |height_m| 2.0 * height_m);
         let behind_m = asked.behind_m.unwrap_or(default_behind_m);
-        let height_m = asked.height_m.unwrap_or(behind_m.max(MIN_BEHIND_M) / 2.0);
+        let height_m = asked.height_m.unwrap_or(behind_m.max(MIN_SIGHT_M) / 2.0);
         let sight_m = behind_m.max(height_m).max(MIN_SIGHT_M);
 
         let headings_deg = headings_deg(&track, reach(HEADING_S));
@@ -54,7 +54,9 @@ impl Following {
         let least_m = |index: usize| (marks_m[index] + height_m).max(grounds_m[index] + height_m / 2.0);
         let (eyes, lifted) = rig.cruise(&plan, (0..count).map(least_m).collect(), reach(HEIGHT_S));
 
-        let pitch_deg = |index: usize| atan2(marks_m[index] - eyes[index].z, sight_m).to_degrees();
+        // The track's point sits below the middle of the picture, which leaves room for what lies ahead.
+        let tilt_deg = (rig.stance.fov_deg / 6.0).min(atan2(height_m, sight_m).to_degrees() / 3.0);
+        let pitch_deg = |index: usize| atan2(marks_m[index] - eyes[index].z, sight_m).to_degrees() + tilt_deg;
         let bearing_deg = |index: usize| {
             let north = rig.frame().true_north(plan[index]);
             headings_deg[index] - atan2(north.x, north.y).to_degrees()

@@ -9,14 +9,15 @@ use crate::terrain::Provenance;
 use crate::world::World;
 use crate::world::query::Space;
 
-const PITCH_DEG: f64 = -22.0;
+/// With the default lens, this leaves a strip of sky.
+const PITCH_DEG: f64 = -17.0;
 /// For a `look_at` with no distance, and a world with nothing in it.
 const DISTANCE_M: f64 = 1000.0;
 /// A larger town is shown in part, since houses would be specks.
 const MAX_TOWN_RADIUS_M: f64 = 900.0;
 /// Likewise for land, which the haze would hide.
-const MAX_LAND_RADIUS_M: f64 = 7000.0;
-const LAND_SAMPLES: u32 = 32;
+const MAX_LAND_RADIUS_M: f64 = 6000.0;
+const LAND_SAMPLES: u32 = 48;
 const LANDMARKS: usize = 6;
 
 pub struct Subject {
@@ -166,22 +167,18 @@ fn land(world: &World, bbox: Bbox) -> Vec<Spot> {
     } else {
         (bbox.centre(), DVec2::new(bbox.width_deg(), bbox.north - bbox.south))
     };
-    let place = |index: u32| {
+    let spot = |index: u32| {
         let cell = DVec2::new((index % LAND_SAMPLES).into(), (index / LAND_SAMPLES).into());
-        // The margin keeps the edge of the data out of the foreground.
-        let offset_deg = ((cell + 0.5) / f64::from(LAND_SAMPLES) - 0.5) * span_deg * 0.7;
-        LonLat::new(wrap_deg(centre.lon + offset_deg.x), (centre.lat + offset_deg.y).clamp(-90.0, 90.0))
+        let offset = (cell + 0.5) / f64::from(LAND_SAMPLES) - 0.5;
+        let (lon, lat) = (centre.lon + offset.x * span_deg.x, centre.lat + offset.y * span_deg.y);
+        let place = LonLat::new(wrap_deg(lon), lat.clamp(-90.0, 90.0));
+        let (at, prominence) = (frame.to_world(place), terrain.elevation_at(place).max(0.0));
+        // Weight falls off towards the edge of the data, to keep that out of the picture.
+        let weight = (prominence + 0.01) * (0.5 - offset.abs().max_element()).min(0.25);
+        let is_usable = terrain.provenance(place) == Provenance::Measured && at.length() < super::REACH_M;
+        is_usable.then_some(Spot { at, weight, size_m: 0.0, height_m: 0.0, prominence })
     };
-    let places =
-        (0..LAND_SAMPLES * LAND_SAMPLES).map(place).filter(|&place| terrain.provenance(place) == Provenance::Measured);
-    let samples = places.map(|place| (frame.to_world(place), terrain.elevation_at(place).max(0.0)));
-    let samples: Vec<_> = samples.filter(|(at, _)| at.length() < super::REACH_M).collect();
-    let lowest_m = samples.iter().map(|sample| sample.1).fold(f64::MAX, f64::min);
-    let spot = |&(at, altitude_m): &(DVec2, f64)| {
-        let prominence = altitude_m - lowest_m;
-        Spot { at, weight: prominence + 1.0, size_m: 0.0, height_m: 0.0, prominence }
-    };
-    samples.iter().map(spot).collect()
+    (0..LAND_SAMPLES * LAND_SAMPLES).filter_map(spot).collect()
 }
 
 /// The middle of the circle that holds the most weight: the best cell of a grid, then a mean shift.

@@ -17,6 +17,8 @@ const DAMPING_PER_S: f64 = 12.0;
 /// A view that meets nothing within `SIGHT_M` turns about a point this far ahead.
 const OPEN_PIVOT_M: f64 = 200.0;
 const SIGHT_M: f64 = 20_000.0;
+/// Being pulled further than this in one tick is a leap, whatever lies between.
+const LEAP_M: f64 = 100.0;
 
 /// How the distance trails its goal.
 #[derive(Debug, Clone, Copy, Default)]
@@ -135,7 +137,9 @@ impl Rig {
             }
         }
         self.collided |= held;
-        self.leapt = (held || self.zoom.held) && !self.space.is_clear(self.stance.eye, stance.eye, SKIN_M / 2.0);
+        let (from, to) = (self.stance.eye, stance.eye);
+        self.leapt =
+            (held || self.zoom.held) && (from.distance(to) > LEAP_M || !self.space.is_clear(from, to, SKIN_M / 2.0));
         self.zoom.held = held;
         self.stance = Stance { aim: Aim::Orbit(Pivot { goal_m: pivot.goal_m, ..reached }), ..stance };
     }

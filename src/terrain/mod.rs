@@ -96,6 +96,13 @@ impl Terrain {
         self.procedural.map(|procedural| procedural.spacing_m())
     }
 
+    /// No ground is higher than this.
+    pub fn ceiling_m(&self) -> f64 {
+        let measured_m: f64 = self.bbox().map_or(0.0, |_| source::POSSIBLE_HEIGHTS_M.end.into());
+        let made_up_m = self.procedural.map_or(0.0, |ground| ground.base_m + ground.amplitude_m.abs());
+        measured_m.max(made_up_m) * self.exaggeration
+    }
+
     /// Bilinear in the finest DEM that covers the place.
     pub fn elevation_at(&self, place: LonLat) -> f64 {
         let mut height_m = 0.0;

@@ -10,7 +10,7 @@ use crate::crs::Crs;
 use crate::error::{Result, Warning};
 
 /// Deeper than any trench and higher than any peak.
-const POSSIBLE_HEIGHTS_M: Range<f32> = -12_000.0..9_500.0;
+pub const POSSIBLE_HEIGHTS_M: Range<f32> = -12_000.0..9_500.0;
 /// A nodata value so common that files use it without saying so.
 const CUSTOMARY_NODATA: f32 = -9999.0;
 

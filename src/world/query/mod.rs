@@ -35,6 +35,8 @@ pub enum Against {
 
 pub struct Space {
     world: Arc<World>,
+    /// Above the ground, and the banks and piers that are raised on it.
+    ceiling_m: f64,
     chunks: Boxes,
     solids: Cache<usize, Solids>,
 }
@@ -42,7 +44,7 @@ pub struct Space {
 impl Space {
     pub fn new(world: Arc<World>, cache_bytes: usize) -> Self {
         let chunks = Boxes::new(world.chunks().iter().map(|chunk| Volume { min: chunk.min, max: chunk.max }));
-        Self { world, chunks, solids: Cache::new(cache_bytes) }
+        Self { ceiling_m: world.terrain().ceiling_m() + 100.0, world, chunks, solids: Cache::new(cache_bytes) }
     }
 
     pub fn world(&self) -> &Arc<World> {
@@ -144,17 +146,20 @@ impl Space {
 
     /// Which side of everything the box surely lies on, if either, judging by pages of its own size.
     fn side(&self, bounds: Volume) -> Option<Side> {
-        let side_m = (bounds.max - bounds.min).truncate().max_element();
-        let level = (GROUND_LEVEL..=COARSEST_LEVEL).find(|&level| side_m <= f64::from(1u32 << level))?;
         if self.chunks.overlapping(bounds).next().is_some() {
             return None;
         }
+        if bounds.min.z > self.ceiling_m {
+            return Some(Side::Above);
+        }
+        let side_m = (bounds.max - bounds.min).truncate().max_element();
+        let level = (GROUND_LEVEL..=COARSEST_LEVEL).find(|&level| side_m <= f64::from(1u32 << level))?;
         let (mut low_m, mut high_m) = (f64::MAX, f64::MIN);
         for key in pages(bounds, level) {
             let page = self.world.ground_page(key);
             // A coarse page is smoothed, so peaks may stand above it and gorges lie below.
             let relief_m = f64::from(page.max_m - page.min_m);
-            let doubt_m = if level == GROUND_LEVEL { 0.0 } else { relief_m / 2.0 + key.side_m() / 8.0 };
+            let doubt_m = if level == GROUND_LEVEL { 0.0 } else { relief_m / 2.0 + key.side_m() / PAGE_CELLS as f64 };
             (low_m, high_m) = (low_m.min(f64::from(page.min_m) - doubt_m), high_m.max(f64::from(page.max_m) + doubt_m));
         }
         (bounds.min.z > high_m).then_some(Side::Above).or((bounds.max.z < low_m).then_some(Side::Below))

@@ -10,7 +10,7 @@ use crate::world::{PageKey, Tree, World};
 const REACH_M: f64 = 4e6;
 const TREE_LEVEL: u8 = 7;
 /// No tree is taller or wider than this.
-const TREE_REACH_M: f64 = 64.0;
+const TREE_REACH_M: f64 = 48.0;
 /// Trees' drawn shapes are ragged and vary with distance, so a few spheroids stand in for them: the middle and the
 /// half height of each as shares of the tree's height, and its radius as a share of the crown's.
 const BROADLEAF: &[[f64; 3]] = &[[0.2, 0.4, 0.07], [0.62, 0.36, 0.93]];
@@ -31,7 +31,7 @@ impl Space {
     pub fn cast(&self, origin: DVec3, direction: DVec3, trees_within_m: f64) -> Option<Hit> {
         let direction = direction.normalize();
         let line = |distance_m: f64| self.world.frame().from_render(origin + direction * distance_m);
-        let (eye, margin_m) = (line(0.0), TREE_REACH_M.min(trees_within_m));
+        let eye = line(0.0);
         let mut trees = TreesNearby::default();
         let mut visit = |from: DVec3, to: DVec3| {
             let mut first: Option<(f64, Hit)> = None;
@@ -52,11 +52,12 @@ impl Space {
             }
             first.map(|(_, hit)| hit)
         };
-        // Doubling keeps a near hit from asking for far pages.
+        // Going out in stages keeps a near hit from asking for far pages.
         let mut start = (0.0, eye);
         while start.0 < REACH_M {
-            let distance_m = 2.0 * start.0 + 64.0;
+            let distance_m = 1.5 * start.0 + 64.0;
             let end = (distance_m, line(distance_m));
+            let margin_m = if start.0 < trees_within_m { TREE_REACH_M } else { 0.0 };
             if let Some(hit) = self.first_along(&line, [start, end], margin_m, &mut visit) {
                 return Some(hit);
             }
@@ -72,7 +73,7 @@ struct TreesNearby(Vec<(PageKey, Vec<Tree>)>);
 
 impl TreesNearby {
     fn around(&mut self, world: &World, from: DVec3, to: DVec3) -> impl Iterator<Item = &Tree> {
-        let bounds = Volume::around(from, to, TREE_REACH_M / 4.0);
+        let bounds = Volume::around(from, to, TREE_REACH_M / 3.0);
         self.0.retain(|(held, _)| pages(bounds, TREE_LEVEL).any(|key| key == *held));
         for key in pages(bounds, TREE_LEVEL) {
             if world.has_trees(key) && self.0.iter().all(|(held, _)| *held != key) {

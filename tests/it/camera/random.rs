@@ -88,15 +88,14 @@ fn never_trespasses(scene: &Scene, centre: Option<LonLat>, spread_deg: f64, case
         max_shrink_iters: 0,
         ..Config::default()
     };
-    let scripts = (steps(centre.unwrap_or(world.frame().origin()), spread_deg), prop::sample::select(vec![120, 250]));
+    let scripts =
+        (steps(centre.unwrap_or(world.frame().origin()), spread_deg), prop::sample::select(vec![24, 30, 30, 60, 120]));
     let outcome = TestRunner::new(config).run(&scripts, |(steps, fps)| {
         let poses = play(&mut viewer.borrow_mut(), fps, &steps);
         collisions.set(collisions.get() + u32::from(poses.iter().any(|pose| pose.collided)));
         for pair in poses.windows(2) {
             prop_assert!(pair[1].eye_height_m > 0.1, "{:?}", pair[1]);
-            // Frames on either side of a tick may cut a corner; ticks and the frames themselves never do.
-            let from = at(&pair[usize::from(fps != 120)]);
-            prop_assert_eq!(trespass(&prisms, from, at(&pair[1])), None, "frame {}", pair[1].frame);
+            prop_assert_eq!(trespass(&prisms, at(&pair[0]), at(&pair[1])), None, "frame {}", pair[1].frame);
         }
         let blocked: Vec<_> =
             viewer.borrow_mut().take_warnings().into_iter().filter(|warning| warning.kind == "path blocked").collect();
