@@ -8,13 +8,18 @@ use facett::city::{self, CitySpec, Mesh, Seat};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const MAPS: [&str; 4] =
-    ["osm/manhattan-midtown.osm.pbf", "osm/berlin-all.osm.pbf", "osm/stockholm-city.osm", "vector/osmnx_france.geojson"];
+const MAPS: [&str; 4] = [
+    "osm/manhattan-midtown.osm.pbf",
+    "osm/berlin-all.osm.pbf",
+    "osm/stockholm-city.osm",
+    "vector/osmnx_france.geojson",
+];
 
 fn city(criterion: &mut Criterion) {
     let mut specs = vec![("demo", CitySpec { demo: true, ..CitySpec::default() })];
     if let Some(shared) = std::env::var_os("FACETT_SHARED") {
-        let spec = |name| CitySpec { footprints: vec![Path::new(&shared).join("data").join(name)], ..CitySpec::default() };
+        let spec =
+            |name| CitySpec { footprints: vec![Path::new(&shared).join("data").join(name)], ..CitySpec::default() };
         specs.extend(MAPS.map(|name| (name, spec(name))));
     }
     for (name, spec) in specs {

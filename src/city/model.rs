@@ -76,6 +76,27 @@ pub enum RoofShape {
     Cone,
 }
 
+impl RoofShape {
+    /// As OpenStreetMap spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gabled => "gabled",
+            Self::Flat => "flat",
+            Self::Hipped => "hipped",
+            Self::Pyramidal => "pyramidal",
+            Self::Skillion => "skillion",
+            Self::HalfHipped => "half-hipped",
+            Self::Saltbox => "saltbox",
+            Self::Round => "round",
+            Self::Gambrel => "gambrel",
+            Self::Mansard => "mansard",
+            Self::Dome => "dome",
+            Self::Onion => "onion",
+            Self::Cone => "cone",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Finish {
     pub color: Color,

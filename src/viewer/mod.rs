@@ -143,8 +143,7 @@ impl Viewer {
 
     /// Whom a published picture must credit for the data; empty if nobody.
     pub fn credit(&self) -> String {
-        let world = self.world();
-        world.city().credits.iter().map(String::as_str).chain(world.terrain().credits()).collect::<Vec<_>>().join(" · ")
+        self.world().credit()
     }
 
     /// What was skipped, repaired or guessed since this was last called.

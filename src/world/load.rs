@@ -74,7 +74,7 @@ impl World {
         let (mut squares, mut messages) = (BTreeSet::new(), BTreeSet::new());
         for (building, footprint) in self.city().buildings.iter().zip(&self.ground.land.atlas.footprints) {
             if squares.insert(PageKey::containing(footprint.bounds.centre(), 8)) {
-                let warning = self.unmeasured(footprint.bounds.centre(), &building.source, "buildings stand");
+                let warning = self.unmeasured(self.frame().to_lonlat(footprint.bounds.centre()), &building.source, "buildings stand");
                 warnings.extend(warning.filter(|warning| messages.insert(warning.message.clone())));
             }
         }
@@ -83,12 +83,11 @@ impl World {
 
     /// A warning if the camera is over ground that the DEMs do not measure.
     pub fn camera_warning(&self, at: DVec2) -> Option<Warning> {
-        self.unmeasured(at, "camera", "the camera is")
+        self.unmeasured(self.frame().to_lonlat(at), "camera", "the camera is")
     }
 
-    fn unmeasured(&self, at: DVec2, source: &str, subject: &str) -> Option<Warning> {
+    pub(super) fn unmeasured(&self, place: LonLat, source: &str, subject: &str) -> Option<Warning> {
         self.terrain().bbox()?;
-        let place = self.frame().to_lonlat(at);
         let tile = srtm_tile_name(place);
         let (kind, message) = match self.terrain().provenance(place) {
             Provenance::Measured | Provenance::Procedural => return None,

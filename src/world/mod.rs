@@ -8,6 +8,7 @@ mod model;
 mod paint;
 pub mod query;
 mod raster;
+mod report;
 mod shape;
 mod skyline;
 mod trees;

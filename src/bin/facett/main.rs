@@ -8,6 +8,9 @@ mod extras;
 mod fly;
 mod frames;
 mod golden;
+mod export;
+mod init;
+mod inspect;
 mod look;
 mod mesh_dem;
 mod render;
@@ -41,10 +44,13 @@ enum Command {
     Render(render::Args),
     Fly(fly::Args),
     Drive(drive::Args),
-    Schema(schema::Args),
+    Export(export::Args),
+    Inspect(inspect::Args),
+    Init(init::Args),
     MeshDem(mesh_dem::Args),
     Diff(diff::Args),
     Golden(golden::Args),
+    Schema(schema::Args),
     Completions(completions::Args),
 }
 
@@ -54,6 +60,9 @@ fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
         Command::Render(args) => render::run(args, &common),
         Command::Fly(args) => fly::run(args, &common),
         Command::Drive(args) => drive::run(args, &common),
+        Command::Export(args) => export::run(args, &common),
+        Command::Inspect(args) => inspect::run(args, &common),
+        Command::Init(args) => init::run(args, &common),
         Command::Schema(args) => schema::run(args, &common),
         Command::MeshDem(args) => mesh_dem::run(args, &common),
         Command::Diff(args) => diff::run(args, &common),

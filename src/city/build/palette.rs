@@ -16,8 +16,8 @@ const WOOD: &[u32] = &[0x8a6c50, 0x76604c, 0x9a8468, 0x8c5444];
 const GLASS: &[u32] = &[0x7d96a6, 0x6f8c94, 0x8aa0b0, 0x62798c, 0x86a09e, 0x94a2aa, 0x566a78];
 const METAL: &[u32] = &[0x9aa0a4, 0x858d92, 0xb0b4b4, 0x747c82, 0xa6a8a2];
 const COPPER: &[u32] = &[0x74a08e, 0x82a896];
-const NORTHERN_TILE: &[u32] = &[0xa45c44, 0x96533f, 0xb0684a, 0x8a5444, 0x9e624c, 0x7c5446];
-const SOUTHERN_TILE: &[u32] = &[0xba7452, 0xc2825e, 0xae6a4c, 0xc48e6c, 0xb47a5c, 0xa86a52];
+const NORTHERN_TILE: &[u32] = &[0x965a46, 0x885242, 0xa0644c, 0x7e5244, 0x90604e, 0x72524a];
+const SOUTHERN_TILE: &[u32] = &[0xac7054, 0xb47e60, 0xa06850, 0xb88a6c, 0xa8765c, 0x9a6652];
 const SLATE: &[u32] = &[0x5c6066, 0x52565c, 0x6a6c6e, 0x625e5c];
 const FELT: &[u32] = &[0x747472, 0x686a6c, 0x82807a, 0x7a746e];
 const BALLAST: &[u32] = &[0x9c9a94, 0xaaa69c, 0x8e8e8c, 0xb8b6b0, 0xa49c90, 0xc4c2bc];
@@ -130,7 +130,7 @@ fn rgb(hex: u32) -> Color {
 fn toned(color: Color) -> Color {
     const NATURAL_CHROMA: f64 = 56.0;
     match color {
-        [255, 0, 0] => return rgb(0xa45c46),
+        [255, 0, 0] => return rgb(0x9a5a48),
         [165, 42, 42] => return rgb(0x86644e),
         [255, 255, 0] => return rgb(0xe0c88a),
         [0, 128, 0] | [0, 255, 0] => return rgb(0x6e9682),

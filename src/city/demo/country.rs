@@ -51,14 +51,10 @@ fn coast(plan: &mut Plan) {
     };
     let stretch = |from: f64, to: f64| (0..=24).map(move |step| natural(from + (to - from) * f64::from(step) / 24.0));
     // The mole runs out from the quay, turns east, and ends in a round head.
-    let outer = [(-300.0, 0.0), (-300.0, -150.0), (-250.0, -205.0)].map(DVec2::from);
+    let outer = [(-300.0, 2.0), (-300.0, -150.0), (-250.0, -205.0)].map(DVec2::from);
     let head = circle(dvec2(-96.0, -196.0), 17.0, 12);
-    let inner = [(-242.0, -187.0), (-282.0, -143.0), (-282.0, 0.0)].map(DVec2::from);
-    let bay: Vec<DVec2> = (stretch(-BAY_END_X, -600.0).chain(outer))
-        .chain(head[7..].iter().chain(&head[..5]).copied())
-        .chain(inner)
-        .chain(stretch(600.0, BAY_END_X))
-        .collect();
+    let inner = [(-242.0, -187.0), (-282.0, -143.0), (-282.0, 2.0)].map(DVec2::from);
+    let bay: Vec<DVec2> = stretch(-BAY_END_X, -600.0).chain(stretch(600.0, BAY_END_X)).collect();
     let beyond = |side: f64| {
         let headlands = |x: f64| 130.0 * sin(x / 410.0) + 40.0 * sin(x / 97.0) + 14.0 * sin(x / 37.0);
         (1..240)
@@ -71,7 +67,7 @@ fn coast(plan: &mut Plan) {
     let beach: Vec<DVec2> =
         stretch(-BAY_END_X, -600.0).chain([dvec2(-440.0, 0.0), dvec2(-440.0, 17.0), dvec2(-BAY_END_X, 17.0)]).collect();
     plan.area("natural=beach", &beach);
-    plan.area("highway=pedestrian", &[&outer[..], &head[7..], &head[..5], &inner].concat());
+    plan.area("man_made=breakwater", &[&outer[..], &head[7..], &head[..5], &inner].concat());
     for x in [-200.0, -140.0, -80.0, -20.0] {
         plan.line("man_made=pier", &[dvec2(x, 2.0), dvec2(x, -70.0)]);
         for y in [-22.0, -38.0, -54.0, -70.0] {
@@ -98,14 +94,6 @@ fn river(plan: &mut Plan) {
 
 /// A patchwork behind and beside the town, with hedges and a few farms.
 fn fields(plan: &mut Plan) {
-    const USES: [&str; 6] = [
-        "landuse=farmland",
-        "landuse=farmland",
-        "landuse=farmland",
-        "landuse=meadow",
-        "landuse=meadow",
-        "landuse=orchard",
-    ];
     let corner = |column: i32, row: i32| {
         let straight = dvec2(f64::from(column) * 130.0, f64::from(row) * 140.0 + 50.0);
         straight + dvec2(sin(f64::from(row * 5 + column * 3)), sin(f64::from(column * 7 + row * 2))) * 20.0
@@ -115,7 +103,11 @@ fn fields(plan: &mut Plan) {
             continue;
         }
         let ring = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(east, north)| corner(column + east, row + north));
-        let tags = plan.dice.pick(&USES);
+        let tags = match plan.dice.roll() {
+            ..0.55 => "landuse=farmland",
+            0.55..0.93 => "landuse=meadow",
+            _ => "landuse=orchard",
+        };
         plan.area(tags, &ring);
         if plan.dice.chance(0.4) {
             let side = plan.dice.pick(&[0, 1]);

@@ -15,7 +15,7 @@ use crate::terrain::Procedural;
 /// Open sea in the Bay of Biscay, where [`TERRAIN`] happens to make a low shore under hills.
 pub const ORIGIN: LonLat = LonLat::new(-7.2297, 46.041);
 
-pub const TERRAIN: Procedural = Procedural { base_m: 130.0, amplitude_m: 170.0, wavelength_m: 6000.0 };
+pub const TERRAIN: Procedural = Procedural { base_m: 132.5, amplitude_m: 170.0, wavelength_m: 6000.0 };
 
 /// The opening view: over the harbour towards the church.
 pub const VIEW_DISTANCE_M: f64 = 760.0;

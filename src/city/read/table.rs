@@ -70,10 +70,7 @@ impl Row {
             let is_part =
                 self.get("building_id").is_some() && self.get("id").is_some() && self.get("version").is_some();
             let class = self.get("class").or(self.get("subtype")).filter(|class| *class != "none");
-            tags.push(
-                if is_part || self.exported().is_some() { Key::Part } else { Key::Building },
-                class.unwrap_or("yes"),
-            );
+            tags.push(if is_part { Key::Part } else { Key::Building }, class.unwrap_or("yes"));
         }
         let mut meaning = tags.meaning(form).filter(|meaning| meaning.has_area() == (form == Form::Area))?;
         if let Meaning::Building(tags) = &mut meaning {

@@ -75,9 +75,9 @@ impl Wavefront {
         let mut nudged = |ring: &[DVec2]| -> Vec<DVec2> {
             let corner = |index: usize| {
                 let [a, b, c] = [ring.len() - 1, 0, 1].map(|step| ring[(index + step) % ring.len()] - plan.outer[0]);
-                // Inwards, which parts rings that touch.
-                let inwards = ((b - a).normalize_or_zero() + (c - b).normalize_or_zero()).perp().normalize_or_zero();
-                b + inwards.rotate(DVec2::new(dice.between(0.5, 1.0), dice.between(-0.1, 0.1))) * nudge_m
+                // Away from the inside, which parts a hole from a ring that it touches.
+                let outwards = -((b - a).normalize_or_zero() + (c - b).normalize_or_zero()).perp().normalize_or_zero();
+                b + outwards.rotate(DVec2::new(dice.between(0.5, 1.0), dice.between(-0.1, 0.1))) * nudge_m
             };
             (0..ring.len()).map(corner).collect()
         };

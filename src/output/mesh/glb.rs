@@ -96,7 +96,11 @@ impl<'a, W: Write> Document<'a, W> {
             let index = self.push("textures", json!({ "source": source, "sampler": sampler }));
             surface["baseColorTexture"] = json!({ "index": index });
         }
-        self.push("materials", json!({ "name": mesh.name, "pbrMetallicRoughness": surface }))
+        // A town's thousands of buildings differ only in their vertices' colours.
+        let name = if mesh.colors.is_empty() { &mesh.name } else { "vertex colours" };
+        let material = json!({ "name": name, "pbrMetallicRoughness": surface });
+        let known = self.lists["materials"].as_array().and_then(|known| known.iter().position(|other| *other == material));
+        known.unwrap_or_else(|| self.push("materials", material))
     }
 
     /// `None` if there are no values.

@@ -6,6 +6,7 @@ mod lattice;
 mod scan;
 
 use glam::{DVec2, DVec3, UVec2};
+pub use greedy::triangulate;
 use lattice::Lattice;
 use rayon::prelude::*;
 

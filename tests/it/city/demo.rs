@@ -14,7 +14,15 @@ fn the_demo_has_every_roof_and_kind_of_ground_and_no_building_in_the_water() {
     let solids: Vec<_> = city.buildings.iter().flat_map(|building| &building.solids).collect();
     assert!(super::roofs::SHAPES.iter().all(|&shape| solids.iter().any(|solid| solid.roof.shape == shape)));
     assert!(solids.iter().map(|solid| mesh_of(solid, 0.0)).all(|mesh| is_closed(&mesh) && faces_are_true(&mesh)));
-    for kind in [AreaKind::Lake, AreaKind::River, AreaKind::Pier, AreaKind::Park, AreaKind::Farmland, AreaKind::Forest, AreaKind::Sand] {
+    for kind in [
+        AreaKind::Lake,
+        AreaKind::River,
+        AreaKind::Pier,
+        AreaKind::Park,
+        AreaKind::Farmland,
+        AreaKind::Forest,
+        AreaKind::Sand,
+    ] {
         assert!(city.areas.iter().any(|area| area.kind == kind), "{kind:?}");
     }
     for kind in [LineKind::MainRoad, LineKind::Crossing, LineKind::Rail, LineKind::TreeRow, LineKind::Pier] {

@@ -62,18 +62,20 @@ fn a_file_cut_short_is_an_error_that_names_it() {
 }
 
 fn collection(features: &[(Value, Value)]) -> Value {
-    let feature = |(properties, ring): &(Value, Value)| {
-        json!({ "type": "Feature", "properties": properties, "geometry": { "type": "Polygon", "coordinates": [ring] } })
-    };
+    let feature = |(properties, ring): &(Value, Value)| json!({ "type": "Feature", "properties": properties, "geometry": { "type": "Polygon", "coordinates": [ring] } });
     json!({ "type": "FeatureCollection", "features": features.iter().map(feature).collect::<Vec<_>>() })
 }
 
 fn square(x: f64) -> Value {
-    rectangle(x, 0.0, x + 10.0, 10.0).into_iter().map(|corner| json!([degrees(corner).x.to_string(), degrees(corner).y, 250])).collect()
+    rectangle(x, 0.0, x + 10.0, 10.0)
+        .into_iter()
+        .map(|corner| json!([degrees(corner).x.to_string(), degrees(corner).y, 250]))
+        .collect()
 }
 
 fn footprint(properties: Value, spec: CitySpec) -> facett::Result<City> {
-    read_with("t.geojson", collection(&[(json!({}), square(50.0)), (properties, square(0.0))]).to_string(), spec).map(|read| read.1)
+    read_with("t.geojson", collection(&[(json!({}), square(50.0)), (properties, square(0.0))]).to_string(), spec)
+        .map(|read| read.1)
 }
 
 #[test]
@@ -85,7 +87,10 @@ fn properties_match_in_any_case_and_in_overtures_spelling() {
     ] {
         let city = footprint(properties, CitySpec::default()).unwrap();
         let solid = &building(&city, "t.geojson#1").solids[0];
-        assert_eq!((solid.height_m, solid.roof.shape, city.warnings.len(), city.credits.len()), (21.0, RoofShape::HalfHipped, 0, 0));
+        assert_eq!(
+            (solid.height_m, solid.roof.shape, city.warnings.len(), city.credits.len()),
+            (21.0, RoofShape::HalfHipped, 0, 0)
+        );
     }
 }
 
@@ -93,14 +98,22 @@ fn properties_match_in_any_case_and_in_overtures_spelling() {
 fn a_polygon_is_a_building_unless_its_tags_say_otherwise() {
     let count = |properties| footprint(properties, CitySpec::default()).unwrap().buildings.len() - 1;
     assert_eq!([json!(null), json!({ "owner": "x" }), json!({ "building": true })].map(count), [1; 3]);
-    let others = [json!({ "building": "no" }), json!({ "leisure": "park" }), json!({ "boundary": "administrative" }), json!({ "is_underground": true })];
+    let others = [
+        json!({ "building": "no" }),
+        json!({ "leisure": "park" }),
+        json!({ "boundary": "administrative" }),
+        json!({ "is_underground": true }),
+    ];
     assert_eq!(others.map(count), [0; 4]);
 }
 
 #[test]
 fn the_height_property_wins_and_must_exist() {
     let spec = CitySpec { height_property: Some("Höhe".into()), ..CitySpec::default() };
-    assert_eq!(footprint(json!({ "HÖHE": "17,5", "height": 3 }), spec.clone()).unwrap().buildings[1].solids[0].height_m, 17.5);
+    assert_eq!(
+        footprint(json!({ "HÖHE": "17,5", "height": 3 }), spec.clone()).unwrap().buildings[1].solids[0].height_m,
+        17.5
+    );
     assert!(footprint(json!({ "height": 3 }), spec.clone()).unwrap_err().message().contains("Höhe"));
     assert!(read_with("a.osm", village().xml(), spec).is_err());
 }
@@ -112,7 +125,9 @@ fn projected_footprints_land_where_their_system_puts_them() {
     let (bare, mut stated) = (collection(&[(json!({}), ring.clone())]), collection(&[(json!({}), ring)]));
     stated["crs"] = json!({ "type": "name", "properties": { "name": "urn:ogc:def:crs:EPSG::32632" } });
     for (file, crs) in [(&stated, "EPSG:3857"), (&bare, "EPSG:32632")] {
-        let (frame, city) = read_with("a.geojson", file.to_string(), CitySpec { crs: Some(crs.into()), ..CitySpec::default() }).unwrap();
+        let (frame, city) =
+            read_with("a.geojson", file.to_string(), CitySpec { crs: Some(crs.into()), ..CitySpec::default() })
+                .unwrap();
         assert!(city.buildings[0].outline.bounds().0.distance(frame.to_world(LonLat::new(9.0, 50.0))) < 0.05);
         assert_near(city.buildings[0].outline.area_m2(), 10_008.0, 2.0);
     }
@@ -129,7 +144,9 @@ fn a_town_may_straddle_the_date_line() {
 
 #[test]
 fn a_bbox_keeps_what_touches_it_and_says_when_that_is_nothing() {
-    let within = |sides| read_with("a.osm", village().xml(), CitySpec { bbox: Bbox::checked(sides).ok(), ..CitySpec::default() });
+    let within = |sides| {
+        read_with("a.osm", village().xml(), CitySpec { bbox: Bbox::checked(sides).ok(), ..CitySpec::default() })
+    };
     let (_, city) = within([10.0001, 50.00001, 10.0002, 50.0001]).unwrap();
     assert!(matches!(&city.buildings[..], [only] if only.source == "way/1") && city.areas.is_empty());
     let error = within([49.0, 9.0, 51.0, 11.0]).unwrap_err().to_string();
@@ -162,9 +179,12 @@ fn wrong_files_get_their_cause_and_remedy() {
 
 #[test]
 fn a_broken_or_oversized_feature_is_skipped_alone() {
-    let huge: Value = (0..20_001).map(|step| json!(degrees((glam::DVec2::from_angle(f64::from(step) * 3e-4) * 900.0).into()).to_array())).collect();
+    let huge: Value = (0..20_001)
+        .map(|step| json!(degrees((glam::DVec2::from_angle(f64::from(step) * 3e-4) * 900.0).into()).to_array()))
+        .collect();
     for ring in [json!([[10, 50], [10]]), json!("here"), huge] {
-        let (_, city) = read("t.geojson", collection(&[(json!({}), square(0.0)), (json!({}), ring)]).to_string()).unwrap();
+        let (_, city) =
+            read("t.geojson", collection(&[(json!({}), square(0.0)), (json!({}), ring)]).to_string()).unwrap();
         assert!(city.buildings.len() == 1 && matches!(&city.warnings[..], [one] if one.source == "t.geojson#1"));
     }
 }
@@ -173,10 +193,15 @@ fn a_broken_or_oversized_feature_is_skipped_alone() {
 fn folders_and_overlapping_extracts_give_each_object_once() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("theme=buildings")).unwrap();
-    for (name, bytes) in [("a.osm", village().xml().into_bytes()), ("theme=buildings/b.osm.pbf", village().pbf(true)), ("notes.txt", vec![])] {
+    for (name, bytes) in [
+        ("a.osm", village().xml().into_bytes()),
+        ("theme=buildings/b.osm.pbf", village().pbf(true)),
+        ("notes.txt", vec![]),
+    ] {
         std::fs::write(folder.path().join(name), bytes).unwrap();
     }
-    let (_, city) = city::load(&CitySpec { footprints: vec![folder.path().into()], ..CitySpec::default() }).unwrap().unwrap();
+    let (_, city) =
+        city::load(&CitySpec { footprints: vec![folder.path().into()], ..CitySpec::default() }).unwrap().unwrap();
     assert_eq!(format!("{city:?}"), format!("{:?}", village().city()));
 }
 
@@ -195,7 +220,10 @@ pub const GPX: &str = "\u{feff}<?xml version='1.0'?>\r\n<g:gpx xmlns:g='http://w
 fn tracks_routes_and_overlays_are_read_whatever_their_times() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let write = |text: &str| std::fs::write(&file, text).map(|()| file.path()).unwrap();
-    assert_eq!(read_track(write(GPX)).unwrap(), [(1.5, 42.5), (1.6, 42.6), (1.7, 42.7), (1.8, 42.8)].map(|(lon, lat)| LonLat::new(lon, lat)));
+    assert_eq!(
+        read_track(write(GPX)).unwrap(),
+        [(1.5, 42.5), (1.6, 42.6), (1.7, 42.7), (1.8, 42.8)].map(|(lon, lat)| LonLat::new(lon, lat))
+    );
     assert_eq!(read_shapes(write(GPX)).unwrap().lines.len(), 2);
     assert_eq!(read_track(write(&GPX.replace("trk", "x"))).unwrap(), [LonLat::new(7.0, 43.0), LonLat::new(8.0, 44.0)]);
     let shapes = read_shapes(write(&village().geojson())).unwrap();
@@ -207,9 +235,15 @@ fn tracks_routes_and_overlays_are_read_whatever_their_times() {
 #[test]
 #[cfg(feature = "geoparquet")]
 fn geoparquet_is_read_and_row_groups_outside_the_bbox_are_never_touched() {
-    let (whole, within) = (super::parquet::overture(), |west| CitySpec { bbox: Bbox::checked([west, 49.0, west + 0.01, 51.0]).ok(), ..CitySpec::default() });
+    let (whole, within) = (super::parquet::overture(), |west| CitySpec {
+        bbox: Bbox::checked([west, 49.0, west + 0.01, 51.0]).ok(),
+        ..CitySpec::default()
+    });
     let (_, city) = read("a.parquet", &whole).unwrap();
-    assert_eq!(city.buildings.iter().map(|one| (one.source.as_str(), one.solids[0].height_m)).collect::<Vec<_>>(), [("west", 12.5), ("east", 12.5)]);
+    assert_eq!(
+        city.buildings.iter().map(|one| (one.source.as_str(), one.solids[0].height_m)).collect::<Vec<_>>(),
+        [("west", 12.5), ("east", 12.5)]
+    );
     assert_near(city.buildings[0].outline.area_m2(), 200.0, 0.3);
     let mut damaged = whole;
     damaged[4..24].fill(0xff);

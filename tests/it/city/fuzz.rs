@@ -40,12 +40,25 @@ fn damaged(mut bytes: Vec<u8>, damage: Damage) -> Vec<u8> {
 }
 
 fn tags() -> impl Strategy<Value = String> {
-    let keys = ["height", "min_height", "building:levels", "building:min_level", "roof:height", "roof:levels", "roof:angle", "roof:direction", "building:colour"];
+    let keys = [
+        "height",
+        "min_height",
+        "building:levels",
+        "building:min_level",
+        "roof:height",
+        "roof:levels",
+        "roof:angle",
+        "roof:direction",
+        "building:colour",
+    ];
     let values = prop_oneof!["[0-9]{1,2}", "[0-9;,.'\" meft°é#-]{0,6}"];
     let kinds = select(&["building=yes", "building=roof", "building:part=yes"][..]);
-    (kinds, select(&super::roofs::SHAPES[..]), prop::collection::vec((select(keys.to_vec()), values), 0..4)).prop_map(|(kind, shape, tags)| {
-        tags.iter().fold(format!("{kind}|roof:shape={}", shape.name()), |all, (key, value)| format!("{all}|{key}={value}"))
-    })
+    (kinds, select(&super::roofs::SHAPES[..]), prop::collection::vec((select(keys.to_vec()), values), 0..4)).prop_map(
+        |(kind, shape, tags)| {
+            tags.iter()
+                .fold(format!("{kind}|roof:shape={}", shape.name()), |all, (key, value)| format!("{all}|{key}={value}"))
+        },
+    )
 }
 
 proptest! {

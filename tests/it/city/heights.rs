@@ -7,7 +7,10 @@ use super::map::*;
 use super::measure::assert_near;
 
 fn lone(tags: &str) -> City {
-    Map::default().area(&format!("{tags}|building=yes"), &rectangle(0.0, 0.0, 24.0, 12.0)).area("leisure=park", &rectangle(0.0, 20.0, 9.0, 29.0)).city()
+    Map::default()
+        .area(&format!("{tags}|building=yes"), &rectangle(0.0, 0.0, 24.0, 12.0))
+        .area("leisure=park", &rectangle(0.0, 20.0, 9.0, 29.0))
+        .city()
 }
 
 fn solid(tags: &str) -> Solid {
@@ -35,7 +38,8 @@ fn height_includes_the_roof_and_levels_do_not() {
         ("layer=-1|height=8", 0.0, 8.0, 8.0),
     ] {
         let solid = solid(tags);
-        for (actual_m, expected_m) in [(solid.min_height_m, min_m), (walls_m(&solid), eaves_m), (solid.height_m, top_m)] {
+        for (actual_m, expected_m) in [(solid.min_height_m, min_m), (walls_m(&solid), eaves_m), (solid.height_m, top_m)]
+        {
             assert_near(actual_m, expected_m, 0.01);
         }
         assert!(!solid.height_guessed && lone(tags).warnings.is_empty(), "{tags}");
@@ -44,7 +48,9 @@ fn height_includes_the_roof_and_levels_do_not() {
 
 #[test]
 fn an_unreadable_or_absurd_tag_falls_back_with_a_warning_that_names_the_object() {
-    for tag in ["height=tall", "height=-4", "height=0", "height=25000", "height=NaN", "min_height=1e99", "roof:shape=wavy"] {
+    for tag in
+        ["height=tall", "height=-4", "height=0", "height=25000", "height=NaN", "min_height=1e99", "roof:shape=wavy"]
+    {
         let city = lone(&format!("{tag}|building:levels=2"));
         assert_near(walls_m(&city.buildings[0].solids[0]), 6.0, 1e-9);
         assert!(matches!(&city.warnings[..], [one] if one.source == "way/1" && one.message.contains(tag)), "{tag}");
@@ -62,7 +68,13 @@ fn what_is_not_a_building_above_ground_is_not_drawn() {
 #[test]
 fn other_spellings_of_roofs_map_to_the_nearest() {
     use RoofShape::*;
-    let spellings = [("pitched", Gabled), ("half_hipped", HalfHipped), ("double_saltbox", Gambrel), ("dome;flat", Dome), ("Hipped", Hipped)];
+    let spellings = [
+        ("pitched", Gabled),
+        ("half_hipped", HalfHipped),
+        ("double_saltbox", Gambrel),
+        ("dome;flat", Dome),
+        ("Hipped", Hipped),
+    ];
     for (name, shape) in spellings.into_iter().chain(super::roofs::SHAPES.map(|shape| (shape.name(), shape))) {
         assert_eq!(solid(&format!("roof:shape={name}")).roof.shape, shape);
     }
@@ -84,9 +96,17 @@ fn district(size_m: (f64, f64), pitch_m: f64, edge_tags: &str) -> Vec<f64> {
     for (column, row) in (0..9).flat_map(|column| (0..9).map(move |row| (column, row))) {
         let (x, y) = (f64::from(column) * pitch_m, f64::from(row) * pitch_m);
         let inner = (3..6).contains(&column) && (3..6).contains(&row);
-        map = map.area(&format!("building=yes|{}", if inner { "name=inner" } else { edge_tags }), &rectangle(x, y, x + size_m.0, y + size_m.1));
+        map = map.area(
+            &format!("building=yes|{}", if inner { "name=inner" } else { edge_tags }),
+            &rectangle(x, y, x + size_m.0, y + size_m.1),
+        );
     }
-    map.city().buildings.iter().filter(|building| building.name.is_some()).map(|building| walls_m(&building.solids[0])).collect()
+    map.city()
+        .buildings
+        .iter()
+        .filter(|building| building.name.is_some())
+        .map(|building| walls_m(&building.solids[0]))
+        .collect()
 }
 
 #[test]
@@ -98,7 +118,10 @@ fn guesses_follow_size_density_and_tagged_neighbours() {
         (district((30.0, 16.0), 34.0, "building:levels=15"), 28.0..50.0),
         (district((90.0, 60.0), 250.0, ""), 6.0..14.0),
     ] {
-        assert!(walls_m.len() == 9 && walls_m.iter().all(|walls_m| range_m.contains(walls_m)), "{walls_m:?} {range_m:?}");
+        assert!(
+            walls_m.len() == 9 && walls_m.iter().all(|walls_m| range_m.contains(walls_m)),
+            "{walls_m:?} {range_m:?}"
+        );
         assert!(walls_m.iter().any(|&other_m| other_m != walls_m[0]));
     }
 }
@@ -106,7 +129,8 @@ fn guesses_follow_size_density_and_tagged_neighbours() {
 #[test]
 fn the_default_height_is_only_for_buildings_that_state_none() {
     let map = village().area("building=house", &rectangle(100.0, 0.0, 110.0, 9.0));
-    let (_, city) = read_with("a.osm", map.xml(), CitySpec { default_height_m: Some(11.0), ..CitySpec::default() }).unwrap();
+    let (_, city) =
+        read_with("a.osm", map.xml(), CitySpec { default_height_m: Some(11.0), ..CitySpec::default() }).unwrap();
     let solid = |source| &building(&city, source).solids[0];
     assert_eq!((solid("way/8").height_m, solid("way/1").height_m, walls_m(solid("way/4"))), (11.0, 9.0, 12.0));
     assert!(solid("way/8").height_guessed);

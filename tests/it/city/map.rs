@@ -70,7 +70,9 @@ impl Map {
 
     pub fn xml(&self) -> String {
         let tags = |tags: &str| -> String {
-            pairs(tags).map(|(key, value)| format!(r#"<tag k="{key}" v="{}"/>"#, quick_xml::escape::escape(value))).collect()
+            pairs(tags)
+                .map(|(key, value)| format!(r#"<tag k="{key}" v="{}"/>"#, quick_xml::escape::escape(value)))
+                .collect()
         };
         let mut text = "<?xml version='1.0' encoding='UTF-8'?>\n<osm version=\"0.6\">\n".to_owned();
         for (id, place) in (1..).zip(self.nodes.iter().copied().map(degrees)) {
@@ -81,7 +83,10 @@ impl Map {
             text += &format!("<way id=\"{id}\">{nodes}{}</way>\n", tags(own));
         }
         for (id, (members, own)) in (1..).zip(&self.relations) {
-            let members: String = members.iter().map(|(way, role)| format!(r#"<member type="way" ref="{way}" role="{role}"/>"#)).collect();
+            let members: String = members
+                .iter()
+                .map(|(way, role)| format!(r#"<member type="way" ref="{way}" role="{role}"/>"#))
+                .collect();
             text += &format!("<relation id=\"{id}\">{members}{}</relation>\n", tags(own));
         }
         text + "</osm>\n"
@@ -89,10 +94,12 @@ impl Map {
 
     /// With `inline`, as Overpass answers `out geom`: no nodes, and no untagged ways.
     pub fn json(&self, inline: bool) -> String {
-        let place = |node: &usize| json!({ "lon": degrees(self.nodes[node - 1]).x, "lat": degrees(self.nodes[node - 1]).y });
+        let place =
+            |node: &usize| json!({ "lon": degrees(self.nodes[node - 1]).x, "lat": degrees(self.nodes[node - 1]).y });
         let geometry = |way: usize| inline.then(|| self.ways[way - 1].0.iter().map(place).collect::<Vec<_>>());
         let nodes = (1..=self.nodes.len()).filter(|_| !inline);
-        let nodes = nodes.map(|id| json!({ "type": "node", "id": id, "lon": place(&id)["lon"], "lat": place(&id)["lat"] }));
+        let nodes =
+            nodes.map(|id| json!({ "type": "node", "id": id, "lon": place(&id)["lon"], "lat": place(&id)["lat"] }));
         let ways = (1..).zip(&self.ways).filter(|(_, way)| !(inline && way.1.is_empty())).map(|(id, (nodes, tags))| {
             json!({ "type": "way", "id": id, "nodes": nodes, "geometry": geometry(id), "tags": object(tags) })
         });
@@ -105,16 +112,23 @@ impl Map {
 
     /// As Overpass turbo exports it. Relations' members must be closed.
     pub fn features(&self) -> Vec<Value> {
-        let path = |way: usize| -> Vec<_> { self.ways[way - 1].0.iter().map(|node| degrees(self.nodes[node - 1]).to_array()).collect() };
-        let feature = |id: String, tags: &str, kind: &str, coordinates: Value| {
-            json!({ "type": "Feature", "id": id, "properties": object(tags), "geometry": { "type": kind, "coordinates": coordinates } })
+        let path = |way: usize| -> Vec<_> {
+            self.ways[way - 1].0.iter().map(|node| degrees(self.nodes[node - 1]).to_array()).collect()
         };
-        let ways = (1..).zip(&self.ways).filter(|(_, way)| !way.1.is_empty()).map(|(id, (nodes, tags))| match nodes.first() == nodes.last() {
-            true => feature(format!("way/{id}"), tags, "Polygon", json!([path(id)])),
-            false => feature(format!("way/{id}"), tags, "LineString", json!(path(id))),
+        let feature = |id: String, tags: &str, kind: &str, coordinates: Value| json!({ "type": "Feature", "id": id, "properties": object(tags), "geometry": { "type": kind, "coordinates": coordinates } });
+        let ways = (1..).zip(&self.ways).filter(|(_, way)| !way.1.is_empty()).map(|(id, (nodes, tags))| {
+            match nodes.first() == nodes.last() {
+                true => feature(format!("way/{id}"), tags, "Polygon", json!([path(id)])),
+                false => feature(format!("way/{id}"), tags, "LineString", json!(path(id))),
+            }
         });
         let relations = (1..).zip(&self.relations).map(|(id, (members, tags))| {
-            feature(format!("relation/{id}"), tags, "Polygon", members.iter().map(|member| json!(path(member.0))).collect())
+            feature(
+                format!("relation/{id}"),
+                tags,
+                "Polygon",
+                members.iter().map(|member| json!(path(member.0))).collect(),
+            )
         });
         ways.chain(relations).collect()
     }
@@ -143,7 +157,10 @@ impl Map {
                 3 => field(8, &ids),
                 _ => [field(8, &intern(roles)), field(9, &ids), field(10, &vec![1; members.len()])].concat(),
             };
-            group.extend(field(kind, &[number(1, id), field(2, &intern(keys)), field(3, &intern(values)), rest].concat()));
+            group.extend(field(
+                kind,
+                &[number(1, id), field(2, &intern(keys)), field(3, &intern(values)), rest].concat(),
+            ));
         }
         let axis = |axis: usize| deltas(self.nodes.iter().map(|&node| units(node)[axis].into()));
         let dense = [field(1, &deltas(1..=self.nodes.len() as i64)), field(8, &axis(1)), field(9, &axis(0))].concat();

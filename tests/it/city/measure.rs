@@ -16,7 +16,8 @@ fn triangles(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> {
 /// Every edge is matched, bit for bit, by one that runs the other way.
 pub fn is_closed(mesh: &Mesh) -> bool {
     let bits = |corner: DVec3| (corner + 0.0).to_array().map(f64::to_bits);
-    let mut edges: Vec<_> = triangles(mesh).flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).map(|edge| edge.map(bits)).collect();
+    let mut edges: Vec<_> =
+        triangles(mesh).flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).map(|edge| edge.map(bits)).collect();
     let mut reversed: Vec<_> = edges.iter().map(|&[from, to]| [to, from]).collect();
     edges.sort_unstable();
     reversed.sort_unstable();
@@ -34,7 +35,8 @@ pub fn faces_are_true(mesh: &Mesh) -> bool {
     mesh.faces.iter().all(|face| {
         let mut own = triangles(mesh).skip(face.triangles.start as usize).take(face.triangles.len());
         let is_true = |[a, b, c]: [DVec3; 3]| {
-            (b - a).cross(c - a).dot(face.normal) > -1e-3 && [a, b, c].iter().all(|&at| (at - face.origin).dot(face.normal).abs() < 0.01)
+            (b - a).cross(c - a).dot(face.normal) > -1e-3
+                && [a, b, c].iter().all(|&at| (at - face.origin).dot(face.normal).abs() < 0.01)
         };
         face.normal.is_normalized() && (face.kind != FaceKind::Wall || face.normal.z == 0.0) && own.all(is_true)
     })
@@ -46,7 +48,8 @@ pub fn top_m(mesh: &Mesh, at: DVec2) -> Option<f64> {
         let [a, b, c] = corners.map(|corner| corner.truncate() - at);
         let weights = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
         let heights_m = DVec3::from(corners.map(|corner| corner.z));
-        (weights.min_element() >= -1e-9 && weights.element_sum() > 1e-9).then(|| weights.dot(heights_m) / weights.element_sum())
+        (weights.min_element() >= -1e-9 && weights.element_sum() > 1e-9)
+            .then(|| weights.dot(heights_m) / weights.element_sum())
     };
     triangles(mesh).filter_map(over).reduce(f64::max)
 }

@@ -15,7 +15,9 @@ const SCHEMA: &str = "message buildings {
 
 /// Two row groups of one building each, a kilometre apart.
 pub fn overture() -> Vec<u8> {
-    let mut file = SerializedFileWriter::new(Vec::new(), Arc::new(parse_message_type(SCHEMA).unwrap()), Default::default()).unwrap();
+    let mut file =
+        SerializedFileWriter::new(Vec::new(), Arc::new(parse_message_type(SCHEMA).unwrap()), Default::default())
+            .unwrap();
     for (id, x) in [("west", 0.0), ("east", 1000.0)] {
         let corners: Vec<_> = rectangle(x, 0.0, x + 20.0, 10.0).into_iter().cycle().take(5).map(degrees).collect();
         // Little-endian; a polygon; one ring; five points.
@@ -26,7 +28,9 @@ pub fn overture() -> Vec<u8> {
         let mut group = file.next_row_group().unwrap();
         while let Some(mut column) = group.next_column().unwrap() {
             match column.untyped() {
-                ColumnWriter::ByteArrayColumnWriter(writer) => writer.write_batch(&[texts.next().unwrap().into()], None, None),
+                ColumnWriter::ByteArrayColumnWriter(writer) => {
+                    writer.write_batch(&[texts.next().unwrap().into()], None, None)
+                }
                 ColumnWriter::DoubleColumnWriter(writer) => writer.write_batch(&[numbers.next().unwrap()], None, None),
                 _ => unreachable!(),
             }

@@ -8,7 +8,9 @@ fn solids(outline_tags: &str, parts: &[(&str, Ring)]) -> Vec<(String, [f64; 3])>
     let city = parts.iter().fold(map, |map, (tags, ring)| map.area(&format!("building:part=yes|{tags}"), ring)).city();
     assert_eq!(city.buildings.len(), 1);
     let solids = city.buildings[0].solids.iter();
-    solids.map(|solid| (solid.source.clone(), [solid.plan.area_m2(), solid.min_height_m, solid.height_m].map(f64::round))).collect()
+    solids
+        .map(|solid| (solid.source.clone(), [solid.plan.area_m2(), solid.min_height_m, solid.height_m].map(f64::round)))
+        .collect()
 }
 
 fn way(id: u32, area_m2: f64, min_height_m: f64, height_m: f64) -> (String, [f64; 3]) {
@@ -26,8 +28,14 @@ fn parts_replace_an_outline_that_they_fill() {
 #[test]
 fn the_rest_of_an_outline_is_drawn_round_small_parts() {
     let corner = rectangle(0.0, 0.0, 4.0, 5.0);
-    assert_eq!(solids("building=yes|height=12", &[("height=30", corner.clone())]), [way(1, 200.0, 0.0, 12.0), way(2, 20.0, 0.0, 30.0)]);
-    assert_eq!(solids("building=yes|height=12", &[("height=3", corner)]), [way(1, 180.0, 0.0, 12.0), way(2, 20.0, 0.0, 3.0)]);
+    assert_eq!(
+        solids("building=yes|height=12", &[("height=30", corner.clone())]),
+        [way(1, 200.0, 0.0, 12.0), way(2, 20.0, 0.0, 30.0)]
+    );
+    assert_eq!(
+        solids("building=yes|height=12", &[("height=3", corner)]),
+        [way(1, 180.0, 0.0, 12.0), way(2, 20.0, 0.0, 3.0)]
+    );
 }
 
 #[test]
@@ -40,12 +48,18 @@ fn an_outline_holds_up_parts_that_are_all_raised() {
 fn stacked_parts_with_no_outline_share_a_base() {
     let plan = rectangle(0.0, 0.0, 20.0, 10.0);
     let upper = [("min_height=5|height=9", plan), ("min_height=9|height=12", rectangle(2.0, 2.0, 6.0, 7.0))];
-    assert_eq!(solids("building:part=yes|height=5", &upper), [way(1, 200.0, 0.0, 5.0), way(2, 200.0, 5.0, 9.0), way(3, 20.0, 9.0, 12.0)]);
+    assert_eq!(
+        solids("building:part=yes|height=5", &upper),
+        [way(1, 200.0, 0.0, 5.0), way(2, 200.0, 5.0, 9.0), way(3, 20.0, 9.0, 12.0)]
+    );
 }
 
 #[test]
 fn a_part_belongs_to_the_outline_that_contains_it_not_one_that_surrounds_it() {
-    let city = village().area("building=yes", &rectangle(45.0, 15.0, 55.0, 25.0)).area("building:part=yes|height=50", &rectangle(46.0, 16.0, 49.0, 19.0)).city();
+    let city = village()
+        .area("building=yes", &rectangle(45.0, 15.0, 55.0, 25.0))
+        .area("building:part=yes|height=50", &rectangle(46.0, 16.0, 49.0, 19.0))
+        .city();
     assert_eq!([building(&city, "way/8").solids.len(), building(&city, "relation/1").solids.len()], [2, 1]);
 }
 

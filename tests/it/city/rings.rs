@@ -38,7 +38,9 @@ fn separate_houses_of_one_multipolygon_are_buildings_of_their_own() {
 #[test]
 fn tags_on_the_outer_way_still_leave_the_courtyard_open() {
     for relation_tags in ["", "building=yes"] {
-        let map = Map::default().area("building=yes", &rectangle(0.0, 0.0, 30.0, 30.0)).area("", &rectangle(10.0, 10.0, 20.0, 20.0));
+        let map = Map::default()
+            .area("building=yes", &rectangle(0.0, 0.0, 30.0, 30.0))
+            .area("", &rectangle(10.0, 10.0, 20.0, 20.0));
         let city = map.multipolygon(relation_tags, &[(1, "outer"), (2, "inner")]).city();
         assert!(matches!(&city.buildings[..], [only] if only.outline.holes.len() == 1));
     }
@@ -55,7 +57,11 @@ fn one_broken_object_is_named_and_the_rest_is_drawn() {
         (village().area("building=yes", &square[..2]).xml(), "way/8", 3),
         (village().area("building=yes", &rectangle(4e6, 0.0, 4e6 + 9.0, 9.0)).xml(), "way/8", 3),
         (lost_node, "way/8", 3),
-        (village().area("", &square).multipolygon("building=yes", &[(8, "outer"), (77, "inner")]).xml(), "relation/2", 3),
+        (
+            village().area("", &square).multipolygon("building=yes", &[(8, "outer"), (77, "inner")]).xml(),
+            "relation/2",
+            3,
+        ),
     ] {
         let (_, city) = read("a.osm", xml).unwrap();
         assert!(matches!(&city.warnings[..], [one] if one.source == source), "{:?}", city.warnings);
@@ -83,18 +89,29 @@ fn coastlines_join_end_to_end_and_keep_their_direction() {
 
 #[test]
 fn lines_take_their_kind_and_width_from_tags_and_tunnels_are_left_out() {
-    let line = |tags| village().way(tags, &[(0.0, 99.0), (50.0, 99.0)]).city().lines.get(1).map(|line| (line.kind, line.width_m, line.lanes));
+    let line = |tags| {
+        village()
+            .way(tags, &[(0.0, 99.0), (50.0, 99.0)])
+            .city()
+            .lines
+            .get(1)
+            .map(|line| (line.kind, line.width_m, line.lanes))
+    };
     assert_eq!(line("highway=primary|lanes=4"), Some((LineKind::MainRoad, 14.5, 4)));
     assert_eq!(line("highway=residential|width=5,5"), Some((LineKind::Street, 5.5, 0)));
     assert_eq!(line("highway=footway|footway=crossing"), Some((LineKind::Crossing, 3.0, 0)));
-    for tags in ["highway=primary|tunnel=yes", "waterway=stream|tunnel=culvert", "railway=subway|layer=-2", "highway=proposed"] {
+    for tags in
+        ["highway=primary|tunnel=yes", "waterway=stream|tunnel=culvert", "railway=subway|layer=-2", "highway=proposed"]
+    {
         assert_eq!(line(tags), None, "{tags}");
     }
 }
 
 #[test]
 fn the_frame_is_centred_on_the_buildings_whatever_strays_there_are() {
-    let map = village().way("highway=track", &[(9e4, 9e4), (1.5e5, 9e4)]).area("building=yes", &rectangle(-9e4, 0.0, -89_990.0, 9.0));
+    let map = village()
+        .way("highway=track", &[(9e4, 9e4), (1.5e5, 9e4)])
+        .area("building=yes", &rectangle(-9e4, 0.0, -89_990.0, 9.0));
     let (frame, _) = read("a.osm", map.xml()).unwrap();
     assert!(frame.to_world(facett::geo::LonLat::new(10.0, 50.0)).length() < 100.0);
 }

@@ -19,7 +19,9 @@ fn polygon(outer: Ring, holes: &[Ring]) -> Polygon {
 }
 
 fn circle(radius_m: f64, corners: u32) -> Ring {
-    (0..corners).map(|corner| (DVec2::from_angle(TAU * f64::from(corner) / f64::from(corners)) * radius_m).into()).collect()
+    (0..corners)
+        .map(|corner| (DVec2::from_angle(TAU * f64::from(corner) / f64::from(corners)) * radius_m).into())
+        .collect()
 }
 
 fn ell() -> Polygon {
@@ -37,8 +39,12 @@ fn courtyard() -> Polygon {
 
 fn plans() -> Vec<Polygon> {
     let arm = [(15.0, -5.0), (15.0, 5.0), (5.0, 5.0)].map(DVec2::from);
-    let cross = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].into_iter().flat_map(|turn| arm.map(|corner| turn.rotate(corner).into()));
-    let teeth = (0..6).flat_map(|tooth| [(0.0, 6.0), (0.0, 14.0), (4.0, 14.0), (4.0, 6.0)].map(|(x, y)| (x + 8.0 * f64::from(tooth), y)));
+    let cross = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y]
+        .into_iter()
+        .flat_map(|turn| arm.map(|corner| turn.rotate(corner).into()));
+    let teeth = (0..6).flat_map(|tooth| {
+        [(0.0, 6.0), (0.0, 14.0), (4.0, 14.0), (4.0, 6.0)].map(|(x, y)| (x + 8.0 * f64::from(tooth), y))
+    });
     vec![
         polygon(rectangle(0.0, 0.0, 24.0, 12.0), &[]),
         polygon(rectangle(0.0, 0.0, 10.0, 10.0), &[]),
@@ -48,7 +54,10 @@ fn plans() -> Vec<Polygon> {
         polygon(circle(20.0, 24), &[circle(12.0, 24)]),
         polygon(cross.collect(), &[]),
         polygon(teeth.chain([(44.0, 0.0), (0.0, 0.0)]).collect(), &[]),
-        polygon(rectangle(0.0, 0.0, 70.0, 40.0), &[rectangle(10.0, 10.0, 30.0, 30.0), rectangle(40.0, 10.0, 60.0, 30.0)]),
+        polygon(
+            rectangle(0.0, 0.0, 70.0, 40.0),
+            &[rectangle(10.0, 10.0, 30.0, 30.0), rectangle(40.0, 10.0, 60.0, 30.0)],
+        ),
         // A yard that touches the outer wall at one point.
         polygon(rectangle(0.0, 0.0, 30.0, 30.0), &[vec![(0.0, 0.0), (20.0, 10.0), (10.0, 20.0)]]),
         ell(),
@@ -62,11 +71,20 @@ fn house(plan: Polygon, shape: RoofShape) -> Solid {
     let finish = |color| Finish { color, pattern: Pattern::Plain };
     let height_m = if shape == Flat { 0.0 } else { 4.0 };
     let roof = Roof { shape, height_m, direction_deg: None, across: false, finish: finish([200, 0, 0]) };
-    Solid { source: String::new(), plan, min_height_m: 0.0, height_m: 10.0, height_guessed: false, roof, wall: finish([9; 3]) }
+    Solid {
+        source: String::new(),
+        plan,
+        min_height_m: 0.0,
+        height_m: 10.0,
+        height_guessed: false,
+        roof,
+        wall: finish([9; 3]),
+    }
 }
 
 fn turned(plan: &Polygon, angle_rad: f64, shift: DVec2) -> Polygon {
-    let ring = |ring: &Vec<DVec2>| ring.iter().map(|&corner| DVec2::from_angle(angle_rad).rotate(corner) + shift).collect();
+    let ring =
+        |ring: &Vec<DVec2>| ring.iter().map(|&corner| DVec2::from_angle(angle_rad).rotate(corner) + shift).collect();
     Polygon { outer: ring(&plan.outer), holes: plan.holes.iter().map(ring).collect() }
 }
 
@@ -80,7 +98,9 @@ fn assert_tops(solid: &Solid, expected: &[(f64, f64, f64)]) {
 #[test]
 fn polygons_measure_as_by_hand() {
     let far = dvec2(2e5, -2e5);
-    for (plan, area_m2, perimeter_m, centroid) in [(ell(), 500.0, 120.0, dvec2(11.0, 11.0)), (courtyard(), 1200.0, 240.0, dvec2(20.0, 20.0))] {
+    for (plan, area_m2, perimeter_m, centroid) in
+        [(ell(), 500.0, 120.0, dvec2(11.0, 11.0)), (courtyard(), 1200.0, 240.0, dvec2(20.0, 20.0))]
+    {
         let plan = turned(&plan, 0.0, far);
         assert_eq!((plan.area_m2(), plan.perimeter_m(), plan.centroid() - far), (area_m2, perimeter_m, centroid));
         assert!(!plan.contains(plan.centroid()) && plan.contains(plan.interior_point()) && plan.contains(far + 5.0));
@@ -107,16 +127,31 @@ fn every_roof_on_every_plan_is_closed_outward_and_as_tall_as_stated() {
 #[test]
 fn roofs_hold_the_volumes_of_geometry() {
     // Over 24 × 12 m: a wedge, a wedge less two corners, a pyramid, half an elliptic cylinder, a cloister vault.
-    let shapes = [(Gabled, 576.0), (Skillion, 576.0), (Saltbox, 576.0), (Hipped, 480.0), (Pyramidal, 384.0), (Round, 288.0 * PI), (Dome, 768.0)];
+    let shapes = [
+        (Gabled, 576.0),
+        (Skillion, 576.0),
+        (Saltbox, 576.0),
+        (Hipped, 480.0),
+        (Pyramidal, 384.0),
+        (Round, 288.0 * PI),
+        (Dome, 768.0),
+    ];
     for (shape, roof_m3) in shapes {
         let curved = matches!(shape, Round | Dome);
-        assert_near(volume_m3(&mesh_of(&house(plans()[0].clone(), shape), 0.0)) - 1728.0, roof_m3, if curved { 15.0 } else { 0.1 });
+        assert_near(
+            volume_m3(&mesh_of(&house(plans()[0].clone(), shape), 0.0)) - 1728.0,
+            roof_m3,
+            if curved { 15.0 } else { 0.1 },
+        );
     }
     let tower = polygon(circle(9.0, 48), &[]);
     assert_near(volume_m3(&mesh_of(&house(tower.clone(), Cone), 0.0)) / tower.area_m2(), 6.0 + 4.0 / 3.0, 1e-6);
-    let volumes_m3 = [Hipped, HalfHipped, Gabled, Gambrel, Round].map(|shape| volume_m3(&mesh_of(&house(plans()[0].clone(), shape), 0.0)));
+    let volumes_m3 = [Hipped, HalfHipped, Gabled, Gambrel, Round]
+        .map(|shape| volume_m3(&mesh_of(&house(plans()[0].clone(), shape), 0.0)));
     assert!(volumes_m3.is_sorted_by(|a, b| a + 5.0 < *b), "{volumes_m3:?}");
-    assert!(mesh_of(&house(tower, Onion), 0.0).faces.iter().any(|face| face.kind == FaceKind::Roof && face.normal.z < -0.1));
+    assert!(
+        mesh_of(&house(tower, Onion), 0.0).faces.iter().any(|face| face.kind == FaceKind::Roof && face.normal.z < -0.1)
+    );
 }
 
 #[test]
@@ -135,7 +170,18 @@ fn walls_face_outwards_in_ells_and_courtyards_and_have_their_own_corners() {
 
 #[test]
 fn a_ridge_follows_the_long_side_whatever_nodes_lie_on_the_walls() {
-    let noded = vec![(0.0, 0.0), (5.0, 0.004), (10.0, 0.0), (15.0, -0.004), (20.0, 0.0), (24.0, 0.0), (24.0, 12.0), (18.0, 12.0), (9.0, 12.0), (0.0, 12.0)];
+    let noded = vec![
+        (0.0, 0.0),
+        (5.0, 0.004),
+        (10.0, 0.0),
+        (15.0, -0.004),
+        (20.0, 0.0),
+        (24.0, 0.0),
+        (24.0, 12.0),
+        (18.0, 12.0),
+        (9.0, 12.0),
+        (0.0, 12.0),
+    ];
     for start in 0..noded.len() {
         let mut solid = house(polygon([&noded[start..], &noded[..start]].concat(), &[]), Gabled);
         assert_tops(&solid, &[(0.5, 6.0, 10.0), (23.5, 6.0, 10.0), (12.0, 3.0, 8.0)]);
@@ -149,7 +195,12 @@ fn a_ridge_follows_the_long_side_whatever_nodes_lie_on_the_walls() {
 
 #[test]
 fn a_slope_faces_its_direction() {
-    for (direction_deg, low, high) in [(180.0, (12.0, 0.0), (12.0, 12.0)), (0.0, (12.0, 12.0), (12.0, 0.0)), (90.0, (24.0, 6.0), (0.0, 6.0)), (270.0, (0.0, 6.0), (24.0, 6.0))] {
+    for (direction_deg, low, high) in [
+        (180.0, (12.0, 0.0), (12.0, 12.0)),
+        (0.0, (12.0, 12.0), (12.0, 0.0)),
+        (90.0, (24.0, 6.0), (0.0, 6.0)),
+        (270.0, (0.0, 6.0), (24.0, 6.0)),
+    ] {
         let mut solid = house(plans()[0].clone(), Skillion);
         solid.roof.direction_deg = Some(direction_deg);
         assert_tops(&solid, &[(low.0, low.1, 6.0), (high.0, high.1, 10.0), (12.0, 6.0, 8.0)]);
@@ -158,11 +209,20 @@ fn a_slope_faces_its_direction() {
 
 #[test]
 fn ridges_meet_on_ells_tees_and_courtyards() {
-    assert_tops(&house(ell(), Hipped), &[(5.0, 5.0, 10.0), (24.0, 5.0, 10.0), (5.0, 24.0, 10.0), (29.0, 5.0, 6.8), (9.0, 9.0, 6.8)]);
+    assert_tops(
+        &house(ell(), Hipped),
+        &[(5.0, 5.0, 10.0), (24.0, 5.0, 10.0), (5.0, 24.0, 10.0), (29.0, 5.0, 6.8), (9.0, 9.0, 6.8)],
+    );
     assert_tops(&house(ell(), Gabled), &[(5.0, 5.0, 10.0), (29.9, 5.0, 10.0), (5.0, 29.9, 10.0), (20.0, 9.0, 6.8)]);
-    assert_tops(&house(tee(), Gabled), &[(0.1, 5.0, 10.0), (29.9, 5.0, 10.0), (15.0, 29.9, 10.0), (15.0, 9.0, 10.0), (11.0, 20.0, 6.8)]);
+    assert_tops(
+        &house(tee(), Gabled),
+        &[(0.1, 5.0, 10.0), (29.9, 5.0, 10.0), (15.0, 29.9, 10.0), (15.0, 9.0, 10.0), (11.0, 20.0, 6.8)],
+    );
     for shape in [Hipped, Gabled] {
-        assert_tops(&house(courtyard(), shape), &[(20.0, 5.0, 10.0), (35.0, 35.0, 10.0), (20.0, 9.0, 6.8), (1.0, 20.0, 6.8)]);
+        assert_tops(
+            &house(courtyard(), shape),
+            &[(20.0, 5.0, 10.0), (35.0, 35.0, 10.0), (20.0, 9.0, 6.8), (1.0, 20.0, 6.8)],
+        );
         assert_eq!(top_m(&mesh_of(&house(courtyard(), shape), 0.0), dvec2(20.0, 20.0)), None);
     }
 }
