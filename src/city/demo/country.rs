@@ -10,6 +10,8 @@ use crate::city::tags::Form;
 /// Where the bay's curve gives way to open coast.
 const BAY_END_X: f64 = 1100.0;
 
+const WEIR_Y: f64 = 27.0;
+
 pub fn add(plan: &mut Plan) {
     coast(plan);
     river(plan);
@@ -51,10 +53,12 @@ fn coast(plan: &mut Plan) {
     };
     let stretch = |from: f64, to: f64| (0..=24).map(move |step| natural(from + (to - from) * f64::from(step) / 24.0));
     // The mole runs out from the quay, turns east, and ends in a round head.
-    let outer = [(-300.0, 2.0), (-300.0, -150.0), (-250.0, -205.0)].map(DVec2::from);
-    let head = circle(dvec2(-96.0, -196.0), 17.0, 12);
-    let inner = [(-242.0, -187.0), (-282.0, -143.0), (-282.0, 2.0)].map(DVec2::from);
-    let bay: Vec<DVec2> = stretch(-BAY_END_X, -600.0).chain(stretch(600.0, BAY_END_X)).collect();
+    let outer = [(-300.0, 2.0), (-300.0, -105.0), (-260.0, -149.0)].map(DVec2::from);
+    let head = circle(dvec2(-60.0, -140.0), 17.0, 12);
+    let inner = [(-252.0, -131.0), (-282.0, -98.0), (-282.0, 2.0)].map(DVec2::from);
+    // The sea reaches a weir under the first bridge.
+    let mouth = [(-22.0, 0.0), (-22.0, WEIR_Y), (22.0, WEIR_Y), (22.0, 0.0)].map(|(x, y)| dvec2(RIVER_X + x, y));
+    let bay: Vec<DVec2> = stretch(-BAY_END_X, -600.0).chain(mouth).chain(stretch(600.0, BAY_END_X)).collect();
     let beyond = |side: f64| {
         let headlands = |x: f64| 130.0 * sin(x / 410.0) + 40.0 * sin(x / 97.0) + 14.0 * sin(x / 37.0);
         (1..240)
@@ -85,7 +89,7 @@ fn river(plan: &mut Plan) {
     let middle = |y: f64| dvec2(RIVER_X + wild(y) * 40.0 * sin(y / 75.0), y);
     let bank = |side: f64| {
         (0..=48)
-            .map(|step| f64::from(step) * 20.0 - 4.0)
+            .map(|step| f64::from(step) * 20.0 + WEIR_Y - 1.0)
             .map(move |y| middle(y) + DVec2::X * side * (22.0 - 20.5 * wild(y)))
     };
     plan.area("natural=water, water=river", &bank(1.0).chain(bank(-1.0).rev()).collect::<Vec<_>>());

@@ -14,7 +14,7 @@ pub fn add(plan: &mut Plan) {
     market(plan, block(0, 0).centre);
     towers(plan);
     station(plan, dvec2(-42.0, RAILWAY_Y));
-    lighthouse(plan, dvec2(-96.0, -196.0));
+    lighthouse(plan, dvec2(-60.0, -140.0));
 }
 
 fn part(plan: &mut Plan, tags: &str, ring: Vec<DVec2>) {

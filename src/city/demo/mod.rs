@@ -18,12 +18,12 @@ pub const ORIGIN: LonLat = LonLat::new(-7.2297, 46.041);
 pub const TERRAIN: Procedural = Procedural { base_m: 132.5, amplitude_m: 170.0, wavelength_m: 6000.0 };
 
 /// The opening view: over the harbour towards the church.
-pub const VIEW_DISTANCE_M: f64 = 760.0;
-pub const VIEW_BEARING_DEG: f64 = 338.0;
-pub const VIEW_PITCH_DEG: f64 = -17.0;
+pub const VIEW_DISTANCE_M: f64 = 640.0;
+pub const VIEW_BEARING_DEG: f64 = 352.0;
+pub const VIEW_PITCH_DEG: f64 = -14.5;
 
 pub fn view_target() -> LonLat {
-    Frame::new(ORIGIN).to_lonlat(DVec2::new(90.0, 150.0))
+    Frame::new(ORIGIN).to_lonlat(DVec2::new(85.0, 185.0))
 }
 
 /// In world metres about [`ORIGIN`]. Objects are numbered from `way/1`, the landmarks first.

@@ -1,5 +1,6 @@
 //! The city's contracts, its readers and its commands.
 
+mod commands;
 mod demo;
 mod formats;
 mod fuzz;
