@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 pub use grid::Statistics;
 pub use hgt::srtm_tile_name;
-pub use mesher::{triangulate, Coordinates, Detail, Surface};
+pub use mesher::{Coordinates, Detail, Surface, triangulate};
 pub use mosaic::is_dem_file;
 pub use procedural::Procedural;
 use sampler::Sampler;

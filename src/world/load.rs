@@ -74,7 +74,11 @@ impl World {
         let (mut squares, mut messages) = (BTreeSet::new(), BTreeSet::new());
         for (building, footprint) in self.city().buildings.iter().zip(&self.ground.land.atlas.footprints) {
             if squares.insert(PageKey::containing(footprint.bounds.centre(), 8)) {
-                let warning = self.unmeasured(self.frame().to_lonlat(footprint.bounds.centre()), &building.source, "buildings stand");
+                let warning = self.unmeasured(
+                    self.frame().to_lonlat(footprint.bounds.centre()),
+                    &building.source,
+                    "buildings stand",
+                );
                 warnings.extend(warning.filter(|warning| messages.insert(warning.message.clone())));
             }
         }

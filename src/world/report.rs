@@ -20,10 +20,17 @@ impl World {
             let place = self.frame().to_lonlat(point);
             Bounds::at(DVec2::new(wrap_deg(place.lon - origin.lon), place.lat))
         };
-        let Some(Bounds { min, max }) = paths.into_par_iter().flat_map_iter(|path| path.iter().map(from_origin)).reduce_with(Bounds::union) else {
+        let Some(Bounds { min, max }) =
+            paths.into_par_iter().flat_map_iter(|path| path.iter().map(from_origin)).reduce_with(Bounds::union)
+        else {
             return self.terrain().bbox();
         };
-        Some(Bbox { west: wrap_deg(origin.lon + min.x), south: min.y, east: wrap_deg(origin.lon + max.x), north: max.y })
+        Some(Bbox {
+            west: wrap_deg(origin.lon + min.x),
+            south: min.y,
+            east: wrap_deg(origin.lon + max.x),
+            north: max.y,
+        })
     }
 
     /// Whom a published picture or mesh must credit; empty if nobody.

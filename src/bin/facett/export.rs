@@ -57,7 +57,8 @@ pub fn run(Args { inputs, output, shape, overrides }: Args, common: &Common) -> 
         ("solids", export::write_geojson(&output, &world, shape.bbox.as_ref())?)
     } else {
         let origin = shape.origin.unwrap_or(world.frame().origin());
-        let mut meshes = export::meshes(&world, shape.bbox.or(scene.world.city.bbox).as_ref(), origin, print_mm.is_none())?;
+        let mut meshes =
+            export::meshes(&world, shape.bbox.or(scene.world.city.bbox).as_ref(), origin, print_mm.is_none())?;
         if let Some(longest_mm) = print_mm {
             mesh::make_printable(&mut meshes, longest_mm);
         }
@@ -73,7 +74,8 @@ fn check_overlap(world: &World, bbox: facett::geo::Bbox) -> Result<()> {
     match world.data_bbox().filter(|data| !data.intersects(&bbox)) {
         Some(data) if !world.terrain().bbox().is_some_and(|dems| dems.intersects(&bbox)) => {
             let sides = format!("{:.4},{:.4},{:.4},{:.4}", data.west, data.south, data.east, data.north);
-            Err(Error::new("--bbox selects nothing").with_help(format_args!("the data lies within {sides} (west, south, east, north)")))
+            Err(Error::new("--bbox selects nothing")
+                .with_help(format_args!("the data lies within {sides} (west, south, east, north)")))
         }
         _ => Ok(()),
     }

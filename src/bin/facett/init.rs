@@ -27,7 +27,8 @@ pub struct Args {
 
 pub fn run(Args { data }: Args, common: &Common) -> Result<ExitCode> {
     if let Some(taken) = [SCENE, SCRIPT].map(Path::new).into_iter().find(|path| path.symlink_metadata().is_ok()) {
-        return Err(Error::in_file(taken, "it exists, and init never overwrites").with_help("move it away, or use another folder"));
+        return Err(Error::in_file(taken, "it exists, and init never overwrites")
+            .with_help("move it away, or use another folder"));
     }
     if let Some(scene) = data.iter().find(|path| facett::scene::is_toml(path)) {
         return Err(Error::in_file(scene, "init takes map and elevation files, not a scene"));
@@ -38,7 +39,8 @@ pub fn run(Args { data }: Args, common: &Common) -> Result<ExitCode> {
     common.warn(&warnings);
     file::write(Path::new(SCENE), scene_text(&scene, &viewer)?.as_bytes())?;
     file::write(Path::new(SCRIPT), include_bytes!("init/script.toml"))?;
-    let text = format!("wrote {SCENE} and {SCRIPT}; next: `facett render {SCENE}`, or `facett fly {SCENE} -o film.mp4`");
+    let text =
+        format!("wrote {SCENE} and {SCRIPT}; next: `facett render {SCENE}`, or `facett fly {SCENE} -o film.mp4`");
     common.summarise(&json!({ "scene": SCENE, "script": SCRIPT, "warnings": warnings }), text)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -48,12 +50,17 @@ fn scene_text(scene: &Scene, viewer: &Viewer) -> Result<String> {
     let view = match pose.orbit {
         Some(orbit) => {
             let (target, distance_m) = (orbit.target, orbit.distance_m);
-            let place = format!("lon = {:.6}, lat = {:.6}, altitude_m = {:.1}", target.lon, target.lat, target.altitude_m);
+            let place =
+                format!("lon = {:.6}, lat = {:.6}, altitude_m = {:.1}", target.lon, target.lat, target.altitude_m);
             format!("look_at = {{ {place} }}\ndistance_m = {distance_m:.0}")
         }
-        None => format!("position = {{ lon = {:.6}, lat = {:.6}, altitude_m = {:.1} }}", pose.lon, pose.lat, pose.altitude_m),
+        None => format!(
+            "position = {{ lon = {:.6}, lat = {:.6}, altitude_m = {:.1} }}",
+            pose.lon, pose.lat, pose.altitude_m
+        ),
     };
-    let footprints = if city.demo { "demo = true".into() } else { files("footprints", &city.footprints, "town.osm.pbf")? };
+    let footprints =
+        if city.demo { "demo = true".into() } else { files("footprints", &city.footprints, "town.osm.pbf")? };
     Ok(format!(
         include_str!("init/scene.template"),
         dem = files("dem", &scene.world.terrain.dem, "N43E007.hgt")?,
@@ -67,7 +74,9 @@ fn scene_text(scene: &Scene, viewer: &Viewer) -> Result<String> {
 
 /// The key's line; with no files, an example in a comment.
 fn files(key: &str, paths: &[PathBuf], example: &str) -> Result<String> {
-    let name = |path: &PathBuf| path.to_str().map(quoted).ok_or_else(|| Error::in_file(path, "a scene can only name files in UTF-8"));
+    let name = |path: &PathBuf| {
+        path.to_str().map(quoted).ok_or_else(|| Error::in_file(path, "a scene can only name files in UTF-8"))
+    };
     Ok(match &paths.iter().map(name).collect::<Result<Vec<_>>>()?[..] {
         [] => format!("# {key} = {}", quoted(example)),
         [name] => format!("{key} = {name}"),

@@ -124,8 +124,10 @@ fn point(world: &World, space: &Space, place: LonLat) -> Point {
         return Point { lon, lat, ground_m, surface_m: ground_m, water: sample.sea > 0.5, building: None };
     }
     let at = world.frame().to_world(place);
-    let solids = world.city().buildings.iter().flat_map(|building| building.solids.iter().map(move |solid| (building, solid)));
-    let highest = solids.filter(|(_, solid)| solid.plan.contains(at)).max_by(|a, b| a.1.height_m.total_cmp(&b.1.height_m));
+    let solids =
+        world.city().buildings.iter().flat_map(|building| building.solids.iter().map(move |solid| (building, solid)));
+    let highest =
+        solids.filter(|(_, solid)| solid.plan.contains(at)).max_by(|a, b| a.1.height_m.total_cmp(&b.1.height_m));
     let (water, building) = (world.class_at(at) == Class::Water, highest.map(|(building, _)| building.source.clone()));
     Point { lon, lat, ground_m: world.ground_m(at), surface_m: space.surface_m(at), water, building }
 }
@@ -138,7 +140,10 @@ impl Display for Report {
         }
         if let Some(tallest_m) = self.tallest_m {
             let Self { buildings, solids, guessed_heights, .. } = self;
-            write!(f, "\nbuildings  {buildings}, of {solids} solids; {guessed_heights} heights guessed; tallest {tallest_m:.1} m")?;
+            write!(
+                f,
+                "\nbuildings  {buildings}, of {solids} solids; {guessed_heights} heights guessed; tallest {tallest_m:.1} m"
+            )?;
         }
         if self.areas + self.lines + self.trees > 0 {
             write!(f, "\nground     {} areas, {} lines, {} mapped trees", self.areas, self.lines, self.trees)?;
@@ -158,11 +163,19 @@ impl Display for Report {
         f.write_str(&format!("{:?}", pick.class).to_lowercase())?;
         pick.source.iter().chain(&pick.name).try_for_each(|word| write!(f, " {word}"))?;
         let point = pick.point;
-        write!(f, " at {:.6},{:.6}, altitude {:.2} m, depth {:.2} m", point.lon, point.lat, point.altitude_m, pick.depth_m)
+        write!(
+            f,
+            " at {:.6},{:.6}, altitude {:.2} m, depth {:.2} m",
+            point.lon, point.lat, point.altitude_m, pick.depth_m
+        )
     }
 }
 
 fn parse_pixel(text: &str) -> Result<[u32; 2], String> {
     let pixel = parse_numbers(text)?;
-    if pixel.iter().any(|&number| number < 0.0) { Err("pixels count from 0".into()) } else { Ok(pixel.map(|number| number as u32)) }
+    if pixel.iter().any(|&number| number < 0.0) {
+        Err("pixels count from 0".into())
+    } else {
+        Ok(pixel.map(|number| number as u32))
+    }
 }

@@ -136,6 +136,7 @@ fn around(source: Source, parts: Vec<Footprint>) -> Group {
         _ => Polygon::new(solid::convex_hull(parts.iter().flat_map(|part| part.plan.outer.clone()).collect())),
     };
     let height_m = parts.iter().filter_map(|part| part.tags.stated_height_m()).reduce(f64::max);
-    let tags = BuildingTags { kind: parts[0].tags.kind, name: parts[0].tags.name.clone(), height_m, ..Default::default() };
+    let tags =
+        BuildingTags { kind: parts[0].tags.kind, name: parts[0].tags.name.clone(), height_m, ..Default::default() };
     Group { outline: Footprint::new(source, Box::new(tags), plan), parts, mapped: false }
 }

@@ -16,7 +16,8 @@ use crate::world::World;
 /// Writes the buildings whose middles lie in the box, a solid to a line, and returns the number of solids.
 pub fn write_geojson(path: &Path, world: &World, within: Option<&Bbox>) -> Result<usize> {
     let (frame, city) = (world.frame(), world.city());
-    let wanted = |building: &Building| within.is_none_or(|bbox| bbox.contains(frame.to_lonlat(building.outline.centroid())));
+    let wanted =
+        |building: &Building| within.is_none_or(|bbox| bbox.contains(frame.to_lonlat(building.outline.centroid())));
     let lines: Vec<String> = (city.buildings.par_iter().enumerate().filter(|(_, building)| wanted(building)))
         .flat_map_iter(|(index, building)| {
             let seated = building.solids.iter().zip(world.seats(index));
@@ -39,7 +40,8 @@ fn feature(frame: &Frame, building: &Building, solid: &Solid, seat: Seat) -> Val
         let place = frame.to_lonlat(corner);
         [place.lon, place.lat].map(|degrees| (degrees * 1e9).round() / 1e9)
     };
-    let rings: Vec<Vec<_>> = solid.plan.rings().map(|ring| ring.iter().chain(ring.first()).map(position).collect()).collect();
+    let rings: Vec<Vec<_>> =
+        solid.plan.rings().map(|ring| ring.iter().chain(ring.first()).map(position).collect()).collect();
     let rounded = |metres: f64| (metres * 1e4).round() / 1e4;
     let hex = |[red, green, blue]: Color| format!("#{red:02x}{green:02x}{blue:02x}");
     json!({

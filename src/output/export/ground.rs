@@ -104,7 +104,8 @@ impl Lattice {
         let (first_page, last_page) = (self.first.div_euclid(IVec2::splat(side)), last.div_euclid(IVec2::splat(side)));
         let mut values = Vec::with_capacity(self.size.element_product() as usize);
         for y in first_page.y..=last_page.y {
-            let pages: Vec<_> = (first_page.x..=last_page.x).into_par_iter().map(|x| page(PageKey { level, x, y })).collect();
+            let pages: Vec<_> =
+                (first_page.x..=last_page.x).into_par_iter().map(|x| page(PageKey { level, x, y })).collect();
             for row in (0..side).filter(|row| (self.first.y..=last.y).contains(&(y * side + row))) {
                 let whole_row = pages.iter().flat_map(|page| &page[row as usize * (cells + 1)..][..cells]);
                 values.extend(whole_row.skip(self.first.x.rem_euclid(side) as usize).take(self.size.x as usize));

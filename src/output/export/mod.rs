@@ -21,10 +21,13 @@ pub const MAX_SIDE_M: f64 = 600_000.0;
 /// The ground and then everything that stands wholly on it, about `origin`. Only `painted` meshes have colour.
 pub fn meshes(world: &World, within: Option<&Bbox>, origin: LonLat, painted: bool) -> Result<Vec<Mesh>> {
     let area = within.map(|bbox| bounds_of(bbox, world.frame())).or_else(|| natural_area(world));
-    let area = area.ok_or_else(|| Error::new("the scene holds nothing to export").with_help("choose ground with --bbox"))?;
+    let area =
+        area.ok_or_else(|| Error::new("the scene holds nothing to export").with_help("choose ground with --bbox"))?;
     if !(area.size().max_element() < MAX_SIDE_M && area.centre().length() < MAX_SIDE_M) {
         let cause = format!("the area to export reaches over {} km from the data", MAX_SIDE_M / 1000.0);
-        return Err(Error::new(cause).with_help("choose a smaller one with --bbox, in the order west, south, east, north"));
+        return Err(
+            Error::new(cause).with_help("choose a smaller one with --bbox, in the order west, south, east, north")
+        );
     }
     let mut meshes = vec![ground::mesh(world, area, painted)?];
     meshes.extend(solids::meshes(world, area));
@@ -49,7 +52,8 @@ fn bounds_of(bbox: &Bbox, frame: &Frame) -> Bounds {
 fn natural_area(world: &World) -> Option<Bounds> {
     let Some(core) = world.built_bounds() else { return world.extent() };
     let near = core.padded(core.size().max_element().max(1000.0));
-    let outlines = world.city().buildings.iter().flat_map(|building| &building.solids).map(|solid| Bounds::of(&solid.plan.outer));
+    let outlines =
+        world.city().buildings.iter().flat_map(|building| &building.solids).map(|solid| Bounds::of(&solid.plan.outer));
     Some(outlines.filter(|outline| outline.touches(near)).fold(core, Bounds::union).padded(MARGIN_M))
 }
 

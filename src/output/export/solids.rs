@@ -21,7 +21,8 @@ pub fn meshes(world: &World, area: Bounds) -> Vec<Mesh> {
         let merge = |(number, meshes): (usize, BTreeMap<u32, Mesh>)| {
             let mut merged = Mesh { name: format!("chunk/{number}"), ..Mesh::default() };
             let ids = meshes.keys().filter_map(|id| Some((id.checked_sub(World::FIRST_BUILDING_ID)? as usize, id)));
-            let sources = ids.filter_map(|(index, id)| Some((id.to_string(), json!(world.city().buildings.get(index)?.source))));
+            let sources =
+                ids.filter_map(|(index, id)| Some((id.to_string(), json!(world.city().buildings.get(index)?.source))));
             merged.extras = sources.collect();
             meshes.into_values().for_each(|mesh| append(&mut merged, mesh));
             merged

@@ -99,7 +99,8 @@ impl<'a, W: Write> Document<'a, W> {
         // A town's thousands of buildings differ only in their vertices' colours.
         let name = if mesh.colors.is_empty() { &mesh.name } else { "vertex colours" };
         let material = json!({ "name": name, "pbrMetallicRoughness": surface });
-        let known = self.lists["materials"].as_array().and_then(|known| known.iter().position(|other| *other == material));
+        let known =
+            self.lists["materials"].as_array().and_then(|known| known.iter().position(|other| *other == material));
         known.unwrap_or_else(|| self.push("materials", material))
     }
 

@@ -14,13 +14,21 @@ use crate::terrain::files::write_hgt;
 /// The village, on a DEM that rises a metre with each sample eastwards: 100 m at 10° E.
 fn site() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("town.osm"), village().area("building=yes|height=tall", &rectangle(90.0, 60.0, 99.0, 69.0)).xml()).unwrap();
+    fs::write(
+        folder.path().join("town.osm"),
+        village().area("building=yes|height=tall", &rectangle(90.0, 60.0, 99.0, 69.0)).xml(),
+    )
+    .unwrap();
     write_hgt(folder.path(), "N50E010.hgt", |column, _| 100 + column as i16);
     folder
 }
 
 fn run(site: &TempDir, arguments: &str) -> Output {
-    assert_cmd::Command::new(env!("CARGO_BIN_EXE_facett")).current_dir(site).args(arguments.split(' ')).output().unwrap()
+    assert_cmd::Command::new(env!("CARGO_BIN_EXE_facett"))
+        .current_dir(site)
+        .args(arguments.split(' '))
+        .output()
+        .unwrap()
 }
 
 #[track_caller]
@@ -67,10 +75,19 @@ fn a_glb_has_named_buildings_in_their_places_on_painted_ground() {
         let (file, _) = glb(&site, &format!("town.osm --origin {}", at(x, y)));
         let [min, max] = corners(&file, "relation/1").unwrap();
         // East, up, south.
-        assert!(max.distance(DVec3::new(70.0 - x, 18.0, y)) < 0.1 && min.with_y(0.0).distance(DVec3::new(30.0 - x, 0.0, y - 40.0)) < 0.1);
+        assert!(
+            max.distance(DVec3::new(70.0 - x, 18.0, y)) < 0.1
+                && min.with_y(0.0).distance(DVec3::new(30.0 - x, 0.0, y - 40.0)) < 0.1
+        );
         assert!(file["asset"]["copyright"].as_str().unwrap().contains("OpenStreetMap"));
         assert_eq!(file["materials"].as_array().unwrap().len(), 2);
-        assert!(file["nodes"].as_array().unwrap().iter().any(|node| node["extras"]["source"] == "way/1" && node["extras"]["id"] == 5));
+        assert!(
+            file["nodes"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|node| node["extras"]["source"] == "way/1" && node["extras"]["id"] == 5)
+        );
     }
     // The lake lies in the north-west of this box.
     let (file, buffer) = glb(&site, &format!("town.osm --origin 10,50 --bbox {},{}", at(-90.0, -80.0), at(20.0, 40.0)));
@@ -94,8 +111,10 @@ fn an_stl_is_closed_and_of_the_size_asked() {
         report(&site, &format!("export town.osm N50E010.hgt --print-mm {size_mm} -o out.stl"));
         let bytes = fs::read(site.path().join("out.stl")).unwrap();
         let corners = bytes[84..].chunks(50).flat_map(|facet| facet[12..48].chunks(12));
-        let positions: Vec<DVec3> = corners.map(|corner| bytemuck::pod_read_unaligned::<Vec3>(corner).as_dvec3()).collect();
-        let triangles = (0..positions.len() as u32 / 3).map(|facet| [0, 1, 2].map(|corner| 3 * facet + corner)).collect();
+        let positions: Vec<DVec3> =
+            corners.map(|corner| bytemuck::pod_read_unaligned::<Vec3>(corner).as_dvec3()).collect();
+        let triangles =
+            (0..positions.len() as u32 / 3).map(|facet| [0, 1, 2].map(|corner| 3 * facet + corner)).collect();
         let mesh = facett::city::Mesh { positions, triangles, faces: Vec::new() };
         assert!(is_closed(&mesh) && volume_m3(&mesh) > 0.0);
         assert_near(mesh.positions.iter().map(|corner| corner.x.max(corner.y)).fold(0.0, f64::max), size_mm, 1e-3);
@@ -111,14 +130,26 @@ fn exported_geojson_follows_edits_and_exaggeration_and_reads_back() {
         let file: Value = serde_json::from_slice(&fs::read(site.path().join(name)).unwrap()).unwrap();
         file["features"].as_array().unwrap().iter().map(|feature| feature["properties"].clone()).collect::<Vec<_>>()
     };
-    let solids = export("town.osm N50E010.hgt --exaggeration 2 --set terrain.bare_earth=false --set city.edit=[{source='relation/1',height_m=50}]", "a.geojson");
+    let solids = export(
+        "town.osm N50E010.hgt --exaggeration 2 --set terrain.bare_earth=false --set city.edit=[{source='relation/1',height_m=50}]",
+        "a.geojson",
+    );
     let (tower, court) = (&solids[2], &solids[4]);
-    assert_eq!([&tower["source"], &tower["building"], &tower["ground_m"]], [&json!("way/5"), &json!("way/4"), &solids[1]["ground_m"]]);
-    assert_eq!([&court["height_m"], &court["height_guessed"], &court["roof_shape"]], [&json!(50.0), &json!(false), &json!("flat")]);
+    assert_eq!(
+        [&tower["source"], &tower["building"], &tower["ground_m"]],
+        [&json!("way/5"), &json!("way/4"), &solids[1]["ground_m"]]
+    );
+    assert_eq!(
+        [&court["height_m"], &court["height_guessed"], &court["roof_shape"]],
+        [&json!(50.0), &json!(false), &json!("flat")]
+    );
     assert!(number(&court["floor_m"]) <= number(&court["ground_m"]) && number(&court["ground_m"]) > 150.0);
 
     let first = export("--set terrain.exaggeration=1", "demo.geojson");
-    let again = export("demo.geojson --set terrain.procedural={base_m=132.5,amplitude_m=170,wavelength_m=6000}", "again.geojson");
+    let again = export(
+        "demo.geojson --set terrain.procedural={base_m=132.5,amplitude_m=170,wavelength_m=6000}",
+        "again.geojson",
+    );
     let unseated = |mut solid: Value| {
         (solid["ground_m"], solid["floor_m"]) = (Value::Null, Value::Null);
         solid
@@ -149,7 +180,10 @@ fn inspect_reports_the_data_places_and_pixels() {
     let site = site();
     let places = [(35.0, 20.0), (50.0, 20.0), (-50.0, 30.0)].map(|(x, y)| format!("--at {}", at(x, y))).join(" ");
     let town = report(&site, &format!("inspect town.osm {places}"));
-    assert_eq!([&town["buildings"], &town["dem"], &town["warnings"][0]["source"], &town["pick"]], [&json!(4), &Value::Null, &json!("way/8"), &Value::Null]);
+    assert_eq!(
+        [&town["buildings"], &town["dem"], &town["warnings"][0]["source"], &town["pick"]],
+        [&json!(4), &Value::Null, &json!("way/8"), &Value::Null]
+    );
     let expected = [degrees((0.0, 0.0)).to_array(), degrees((99.0, 70.0)).to_array()].concat();
     (0..4).for_each(|side| assert_near(number(&town["bbox"][side]), expected[side], 1e-7));
     let point = |index: usize| ["building", "water", "surface_m"].map(|key| town["points"][index][key].clone());
@@ -157,12 +191,17 @@ fn inspect_reports_the_data_places_and_pixels() {
     assert_eq!((point(1), &point(2)[1]), ([Value::Null, json!(false), json!(0.0)], &json!(true)));
 
     let dem = report(&site, "inspect N50E010.hgt --at 10.25,50.5 --at -73.9,40.7");
-    assert_eq!([&dem["bbox"], &dem["dem"]], [&json!([10.0, 50.0, 11.0, 51.0]), &json!({ "min_m": 100.0, "max_m": 1300.0, "voids": 0 })]);
+    assert_eq!(
+        [&dem["bbox"], &dem["dem"]],
+        [&json!([10.0, 50.0, 11.0, 51.0]), &json!({ "min_m": 100.0, "max_m": 1300.0, "voids": 0 })]
+    );
     assert_near(number(&dem["points"][0]["ground_m"]), 400.0, 0.01);
     assert!(dem["warnings"][0]["message"].as_str().unwrap().contains("N40W074"));
 
     let (x, y) = degrees((35.0, 20.0)).into();
-    let plan = format!("inspect town.osm --set camera.look_at={{lon={x},lat={y}}} --set camera.ortho_height_m=100 --size 100x100 --pixel");
+    let plan = format!(
+        "inspect town.osm --set camera.look_at={{lon={x},lat={y}}} --set camera.ortho_height_m=100 --size 100x100 --pixel"
+    );
     assert_eq!(report(&site, &format!("{plan} 50,50"))["pick"]["source"], "relation/1");
     assert!(String::from_utf8(run(&site, &format!("{plan} 20,66")).stdout).unwrap().contains("building way/1 Café"));
     assert!(refusal(&site, &format!("{plan} 100,0")).contains("outside the picture"));
@@ -170,11 +209,17 @@ fn inspect_reports_the_data_places_and_pixels() {
 
 #[test]
 fn init_writes_a_scene_and_script_that_run_and_never_overwrites() {
-    for data in [" Åre\"s.osm N50E010.hgt", " N50E010.hgt", ""].map(|data| if cfg!(windows) { data.replace('"', "") } else { data.into() }) {
+    for data in [" Åre\"s.osm N50E010.hgt", " N50E010.hgt", ""]
+        .map(|data| if cfg!(windows) { data.replace('"', "") } else { data.into() })
+    {
         let site = site();
-        data.split(' ').nth(1).filter(|name| name.ends_with("osm")).map(|name| fs::copy(site.path().join("town.osm"), site.path().join(name)));
+        data.split(' ')
+            .nth(1)
+            .filter(|name| name.ends_with("osm"))
+            .map(|name| fs::copy(site.path().join("town.osm"), site.path().join(name)));
         report(&site, &format!("init{data}"));
-        let [framed, written] = [&data, " scene.toml"].map(|inputs| report(&site, &format!("render{inputs} --no-images -o a.png"))["pose"].clone());
+        let [framed, written] = [&data, " scene.toml"]
+            .map(|inputs| report(&site, &format!("render{inputs} --no-images -o a.png"))["pose"].clone());
         for (key, tolerance) in [("lon", 2e-3), ("lat", 2e-3), ("pitch_deg", 0.51), ("bearing_deg", 0.51)] {
             assert_near(number(&written[key]), number(&framed[key]), tolerance);
         }
