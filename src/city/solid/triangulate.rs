@@ -33,19 +33,24 @@ pub fn triangulate(corners: &[DVec2], ring_lengths: impl Iterator<Item = usize>)
     );
     let mut triangles = indices.as_chunks().0.to_vec();
     if triangles.len() + 2 != count + 2 * hole_starts.len() {
-        close_seams(&mut triangles, count as u32, &hole_starts);
+        close_seams(&mut triangles, corners, &hole_starts);
     }
     triangles
 }
 
 /// Earcut skips corners that lie on a straight line. Empty triangles put them back, so that no edge is left open.
-fn close_seams(triangles: &mut Vec<[u32; 3]>, count: u32, hole_starts: &[u32]) {
+fn close_seams(triangles: &mut Vec<[u32; 3]>, corners: &[DVec2], hole_starts: &[u32]) {
+    // Where rings touch, two corners are one.
+    let mut firsts = BTreeMap::new();
+    let first = |(index, corner): (u32, &DVec2)| *firsts.entry(corner.to_array().map(f64::to_bits)).or_insert(index);
+    let (count, firsts) = (corners.len() as u32, (0..).zip(corners).map(first).collect::<Vec<u32>>());
     let mut open: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
     let mut add = |from: u32, to: u32| {
+        let (from, to) = (firsts[from as usize], firsts[to as usize]);
         let back = open.entry(to).or_default();
         match back.iter().position(|&end| end == from) {
             Some(place) => drop(back.swap_remove(place)),
-            None => open.entry(from).or_default().push(to),
+            None => open.entry(from).or_default().extend((from != to).then_some(to)),
         }
     };
     let bounds = [&[0], hole_starts, &[count]].concat();
