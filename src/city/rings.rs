@@ -105,6 +105,16 @@ pub fn difference<'a>(whole: &'a Polygon, cuts: impl Iterator<Item = &'a Polygon
     overlay(whole.rings(), cuts.flat_map(Polygon::rings), OverlayRule::Difference, FillRule::NonZero)
 }
 
+/// Whether the sides are so long for their extent that they must cross by the million, as shuffled points do.
+fn is_tangle<'a>(rings: impl Iterator<Item = &'a Vec<[f64; 2]>>) -> bool {
+    let (mut sides, mut length_m, mut min, mut max) = (0.0, 0.0, DVec2::INFINITY, DVec2::NEG_INFINITY);
+    for [from, to] in rings.flat_map(|ring| ring.array_windows()).map(|side| side.map(DVec2::from)) {
+        (sides, length_m, min, max) = (sides + 1.0, length_m + from.distance(to), min.min(to), max.max(to));
+    }
+    length_m * length_m > (1e6 + 50.0 * sides) * min.distance_squared(max)
+}
+
+/// Nothing for a tangle, whose work would grow with the square of its size.
 fn overlay<'a>(
     subject: impl IntoIterator<Item = &'a [DVec2]>,
     clip: impl IntoIterator<Item = &'a [DVec2]>,
@@ -114,6 +124,9 @@ fn overlay<'a>(
     let arrays = |ring: &[DVec2]| ring.iter().map(DVec2::to_array).collect::<Vec<_>>();
     let subject: Vec<_> = subject.into_iter().map(arrays).collect();
     let clip: Vec<_> = clip.into_iter().map(arrays).collect();
+    if is_tangle(subject.iter().chain(&clip)) {
+        return Vec::new();
+    }
     let shapes = FloatOverlay::with_subj_and_clip_custom(&subject, &clip, OverlayOptions::ogc(), Default::default())
         .overlay(rule, fill);
     let polygon = |shape: Vec<Vec<[f64; 2]>>| {

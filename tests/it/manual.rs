@@ -43,6 +43,34 @@ fn the_pages_on_scenes_scripts_and_outputs_run() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_pages_on_data_and_cities_run() {
+    ["data.md", "city.md"].into_iter().for_each(run_examples);
+}
+
+#[test]
+fn every_command_has_examples_and_the_manual_names_all_its_options() {
+    let help = |command: &str| {
+        let arguments = ["help"].into_iter().chain(command.split_whitespace());
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_facett")).args(arguments).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let page = include_str!("../../docs/commands.md");
+    let overview = help("");
+    let listed = overview.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let commands: Vec<_> =
+        listed.filter_map(|line| line[2..].split(' ').next()).filter(|name| !["", "help"].contains(name)).collect();
+    assert_eq!(commands.len(), 11);
+    for command in commands {
+        let text = help(command);
+        assert!(text.contains("Example") && page.contains(&format!("`facett {command}")), "{command}");
+        for option in text.split(|c: char| !c.is_ascii_lowercase() && c != '-').filter(|word| word.starts_with("--")) {
+            assert!(page.contains(&format!("`{option}")), "{command} {option}");
+        }
+    }
+}
+
+#[test]
 fn the_manual_names_every_key_of_the_schemas_and_the_pose() {
     fn keys(value: &serde_json::Value, found: &mut Vec<String>) {
         found.extend(value["properties"].as_object().into_iter().flat_map(|table| table.keys().cloned()));

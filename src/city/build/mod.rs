@@ -14,7 +14,7 @@ pub use self::edit::apply_edits;
 use self::parts::Footprint;
 use super::feature::{Feature, Features};
 use super::tags::Meaning;
-use super::{Area, City, Line, MappedTree, rings};
+use super::{Area, City, Line, MappedTree, bounds_of, rings};
 use crate::error::Warning;
 use crate::geo::{Frame, LonLat, wrap_deg};
 
@@ -23,6 +23,9 @@ pub const MAX_PATH_POINTS: usize = 2_000_000;
 
 /// In all the rings of one building.
 pub const MAX_BUILDING_POINTS: usize = 20_000;
+
+/// Anything wider is a boundary that has been taken for a building.
+pub const MAX_BUILDING_SPAN_M: f64 = 20_000.0;
 
 /// Farther from the middle of the data, the projection stretches things by over 5%.
 pub const MAX_REACH_M: f64 = 2_000_000.0;
@@ -86,7 +89,7 @@ impl Sorted {
             let had_rings = !paths.is_empty();
             let (polygons, crossed) = rings::polygons(paths);
             if had_rings && polygons.is_empty() {
-                warnings.push(source.warning("empty outline", "its outline encloses nothing; skipped"));
+                warnings.push(source.warning("empty outline", "its outline encloses nothing, or is a tangle; skipped"));
             } else if crossed {
                 warnings.push(source.warning("crossed outline", "its outline crosses itself; repaired"));
             }
@@ -143,13 +146,22 @@ impl Sorted {
 }
 
 fn check_size(feature: &Feature) -> Result<(), Warning> {
-    let limit = if matches!(feature.meaning, Meaning::Building(_)) { MAX_BUILDING_POINTS } else { MAX_PATH_POINTS };
+    let is_building = matches!(feature.meaning, Meaning::Building(_));
+    let limit = if is_building { MAX_BUILDING_POINTS } else { MAX_PATH_POINTS };
     if feature.paths.iter().map(Vec::len).sum::<usize>() > limit {
-        return Err(feature.source.warning("too many points", format_args!("it has over {limit} points; skipped")));
+        return Err(feature.source.warning("too large", format_args!("it has over {limit} points; skipped")));
     }
     if !feature.paths.iter().flatten().all(|point| point.length_squared() < MAX_REACH_M * MAX_REACH_M) {
         let message = format!("it reaches over {} km from the rest of the data; skipped", MAX_REACH_M / 1000.0);
         return Err(feature.source.warning("far object", message));
+    }
+    let span_m = |ring: &Vec<DVec2>| {
+        let (min, max) = bounds_of(ring);
+        (max - min).max_element()
+    };
+    if is_building && feature.paths.iter().any(|ring| span_m(ring) > MAX_BUILDING_SPAN_M) {
+        let message = format!("it is over {} km wide, which no building is; skipped", MAX_BUILDING_SPAN_M / 1000.0);
+        return Err(feature.source.warning("too large", message));
     }
     Ok(())
 }

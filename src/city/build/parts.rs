@@ -1,6 +1,7 @@
 //! Which footprints make one building: copies are dropped, and parts find their outline.
 
-use glam::DVec2;
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
@@ -68,28 +69,30 @@ pub fn group(footprints: Vec<Footprint>) -> Vec<Group> {
 
 /// For each part, the smallest outline that holds its middle; failing that, the one that holds most of its corners.
 fn owners(outlines: &[&Polygon], parts: &[Footprint]) -> Vec<Option<usize>> {
-    let mut best: Vec<Option<(usize, f64, usize)>> = vec![None; parts.len()];
-    let middles: Vec<DVec2> = parts.iter().map(|part| part.plan.interior_point()).collect();
-    let boxed =
-        |(index, part): (usize, &Footprint)| GeomWithData::new(Rectangle::from_aabb(envelope(&part.plan)), index);
-    let boxes: Boxes = RTree::bulk_load(parts.iter().enumerate().map(boxed).collect());
-    let claims = outlines.par_iter().enumerate().flat_map_iter(|(owner, outline)| {
-        let (middles, near) = (&middles, boxes.locate_in_envelope_intersecting(envelope(outline)));
-        near.map(move |found| {
-            let (corners, middle) = (&parts[found.data].plan.outer, middles[found.data]);
+    // Few outlines have parts, and only those are worth indexing.
+    let part_boxes = boxes(parts.iter().map(|part| &part.plan).enumerate());
+    let near_a_part = |(_, outline): &(usize, &Polygon)| {
+        part_boxes.locate_in_envelope_intersecting(envelope(outline)).next().is_some()
+    };
+    let outline_boxes = boxes(outlines.iter().copied().enumerate().filter(near_a_part));
+    let owner = |part: &Footprint| {
+        let middle = part.plan.interior_point();
+        let claims = outline_boxes.locate_in_envelope_intersecting(envelope(&part.plan)).map(|found| {
+            let outline = outlines[found.data];
             // Drawn in a little, since parts share corners with their neighbours' outlines.
-            let inside = |corner: &&DVec2| outline.contains(corner.lerp(middle, 0.1));
-            let score =
-                if outline.contains(middle) { usize::MAX } else { corners.iter().take(64).filter(inside).count() };
-            (found.data, (score, -outline.area_m2(), owner))
-        })
-    });
-    for (part, claim) in claims.filter(|(_, (score, ..))| *score > 0).collect::<Vec<_>>() {
-        if best[part].is_none_or(|held| claim > held) {
-            best[part] = Some(claim);
-        }
-    }
-    best.into_iter().map(|claim| claim.map(|(.., owner)| owner)).collect()
+            let inside = part.plan.outer.iter().take(64).filter(|corner| outline.contains(corner.lerp(middle, 0.1)));
+            let score = if outline.contains(middle) { usize::MAX } else { inside.count() };
+            (score, Reverse(outline.area_m2().to_bits()), found.data)
+        });
+        claims.max().filter(|&(score, ..)| score > 0).map(|(.., owner)| owner)
+    };
+    parts.par_iter().map(owner).collect()
+}
+
+fn boxes<'a>(plans: impl Iterator<Item = (usize, &'a Polygon)>) -> Boxes {
+    RTree::bulk_load(
+        plans.map(|(index, plan)| GeomWithData::new(Rectangle::from_aabb(envelope(plan)), index)).collect(),
+    )
 }
 
 fn envelope(plan: &Polygon) -> AABB<[f64; 2]> {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
+use crate::lanes::InstructionSet;
 use crate::output::mesh::{Mesh, Texture};
 use crate::output::png;
 use crate::terrain::triangulate;
@@ -24,7 +25,8 @@ const TILE_TEXELS: usize = 256;
 pub fn mesh(world: &World, area: Bounds, painted: bool) -> Result<Mesh> {
     let lattice = Lattice::over(area, MAX_CELLS, FINEST_CELL_M);
     let heights_m = lattice.fill(PAGE_CELLS, |key| world.ground_page(key).heights_m.clone());
-    let block = triangulate(&heights_m, lattice.size, (ERROR_CELLS * lattice.cell_m) as f32);
+    let block =
+        triangulate(InstructionSet::from_env()?, &heights_m, lattice.size, (ERROR_CELLS * lattice.cell_m) as f32);
     let mut mesh = Mesh { name: "terrain".into(), ..Mesh::default() };
     let mut numbers = FxHashMap::default();
     for (number, &point) in block.vertices.iter().enumerate() {

@@ -182,7 +182,10 @@ fn a_broken_or_oversized_feature_is_skipped_alone() {
     let huge: Value = (0..20_001)
         .map(|step| json!(degrees((glam::DVec2::from_angle(f64::from(step) * 3e-4) * 900.0).into()).to_array()))
         .collect();
-    for ring in [json!([[10, 50], [10]]), json!("here"), huge] {
+    let shuffled = (0..9000)
+        .map(|step| json!(degrees(((step * 37 % 101).into(), (step * step % 103).into())).to_array()))
+        .collect();
+    for ring in [json!([[10, 50], [10]]), json!("here"), huge, shuffled, json!(rectangle(10.0, 50.0, 11.0, 51.0))] {
         let (_, city) =
             read("t.geojson", collection(&[(json!({}), square(0.0)), (json!({}), ring)]).to_string()).unwrap();
         assert!(city.buildings.len() == 1 && matches!(&city.warnings[..], [one] if one.source == "t.geojson#1"));

@@ -98,7 +98,9 @@ fn every_solid_of_every_real_map_is_closed_and_few_roofs_fall_back() {
             let name = format!("{folder}/{}", file.unwrap().file_name().display());
             let (_, city) = load(&name).unwrap();
             let solids: Vec<_> = city.buildings.iter().flat_map(|building| &building.solids).collect();
-            let sound = |mesh| is_closed(&mesh) && (mesh.triangles.is_empty() || volume_m3(&mesh) > 0.0);
+            let sound = |mesh| {
+                is_closed(&mesh) && faces_are_true(&mesh) && (mesh.triangles.is_empty() || volume_m3(&mesh) > 0.0)
+            };
             let open = solids.par_iter().find_any(|solid| !sound(mesh_of(solid, 0.0)) || !sound(mesh_of(solid, 2.0)));
             assert!(!solids.is_empty() && open.is_none(), "{name}: {open:?}");
             let pitched = solids.iter().filter(|solid| solid.roof.shape != RoofShape::Flat).count();
