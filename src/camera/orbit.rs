@@ -55,9 +55,9 @@ fn scrolled(distance_m: f64, scroll: f64) -> f64 {
     floored_m.min(if scroll >= 0.0 { distance_m } else { REACH_M })
 }
 
-/// The last value between `good` and `bad` that passes, to a micrometre.
+/// The last value between `good` and `bad` that passes, to a tenth of a millimetre.
 fn edge(mut good: f64, mut bad: f64, passes: impl Fn(f64) -> bool) -> f64 {
-    while (good - bad).abs() > 1e-6 {
+    while (good - bad).abs() > 1e-4 {
         let middle = good.midpoint(bad);
         *if passes(middle) { &mut good } else { &mut bad } = middle;
     }
@@ -95,15 +95,19 @@ impl Rig {
         // Marching finds the nearest free stretch, where a bisection could land behind a ridge.
         // Asking for single points builds no pages along a ray that may run underground for kilometres.
         let depth_at = |eye: DVec3| self.world().grounds_m(&[eye.truncate()])[0] - eye.z;
-        let (mut blocked_m, mut depth_m) = (distance_m, depth_at(asked.eye));
+        let (mut blocked_m, mut eye, mut depth_m) = (distance_m, asked.eye, depth_at(asked.eye));
         let eye = loop {
             // Valleys are wider than the gaps between houses.
-            let stride_m = if depth_m > -SKIN_M { (blocked_m / 200.0).max(depth_m / 4.0) } else { blocked_m / 2000.0 };
-            let next_m = blocked_m - stride_m.max(SKIN_M);
+            let stride_m = if depth_m > -SKIN_M {
+                (blocked_m / 200.0).max(depth_m / 4.0)
+            } else {
+                self.space.exit_m(eye, (ray(blocked_m - 1.0) - eye).normalize()).unwrap_or(0.0)
+            };
+            let next_m = blocked_m - stride_m.max(SKIN_M).max(blocked_m / 2000.0);
             if next_m < SKIN_M {
                 break self.space.nearest_free(asked.eye);
             }
-            let eye = ray(next_m);
+            eye = ray(next_m);
             depth_m = depth_at(eye);
             if depth_m <= -SKIN_M && self.space.is_free(eye) {
                 break ray(edge(next_m, blocked_m, |at_m| self.space.is_free(ray(at_m))));

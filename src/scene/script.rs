@@ -222,6 +222,12 @@ fn object(text: &str, at: At) -> Result<Map<String, Value>> {
     })
 }
 
+/// A line has no finer location, so the error names the key.
 fn decode<T: DeserializeOwned>(value: impl Into<Value>, at: At) -> Result<T> {
-    serde_json::from_value(value.into()).map_err(|cause| explain(&at.location(), &cause.to_string()))
+    serde_path_to_error::deserialize(value.into()).map_err(|cause| match cause.inner().to_string() {
+        message if message.starts_with("unknown") || cause.path().iter().next().is_none() => {
+            explain(&at.location(), &message)
+        }
+        message => at.error(format_args!("`{}`: {}", cause.path(), explain(&at.location(), &message).message())),
+    })
 }

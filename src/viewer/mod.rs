@@ -1,5 +1,6 @@
 //! A loaded world, a camera and a clock: step, pose, pick, render. Every command that draws drives this.
 
+mod checks;
 mod light;
 mod pick;
 mod play;
@@ -9,23 +10,21 @@ mod worlds;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use checks::{check_reach, doubts};
 use light::{Day, Light};
 pub use pick::Pick;
 pub use play::Playback;
 pub use pose::{Moment, Orbit, Pinhole, Pose, Position, Stage};
 pub use worlds::Worlds;
 
-use crate::camera::{Action, REACH_M, Rig, Run, Stance};
+use crate::camera::{Action, Rig, Run, Stance};
 use crate::error::{Location, Result, Warning};
-use crate::geo::{Frame, LonLat};
+use crate::geo::LonLat;
 use crate::render::{Backend, Passes, Picture, Renderer};
 use crate::scene::{Scene, Script, Step};
 use crate::sky::Zone;
 use crate::world::World;
 use crate::world::query::Space;
-
-/// A camera this far from a city has very likely been given the wrong place.
-const FAR_FROM_TOWN_M: f64 = 200_000.0;
 
 /// How a [`Viewer`] does its work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -92,13 +91,7 @@ impl Viewer {
         let now = Moment { frame: 0, time_s: 0.0, stance, locomotion, collided, light: day.light };
         let mut warnings = world.warnings();
         warnings.extend(rig.take_warnings());
-        if let Some(place) = scene.view.places().next().filter(|_| !world.city().buildings.is_empty()) {
-            let distance_m = world.frame().to_world(place.lonlat).length();
-            if distance_m > FAR_FROM_TOWN_M {
-                let message = far_message(world.frame(), place.lonlat, distance_m);
-                warnings.push(Warning { kind: "far from the data", source: place.typed.to_string(), message });
-            }
-        }
+        warnings.extend(doubts(scene, &world));
         let shows_credit = scene.attribution.unwrap_or(true);
         let stage = Stage { space, size: scene.size, quality: scene.quality };
         let mut viewer =
@@ -229,22 +222,4 @@ impl Viewer {
         let warning = world.camera_warning(stance.target().unwrap_or(stance.eye).truncate());
         self.warnings.extend(warning.filter(|warning| self.said.insert(warning.message.clone())));
     }
-}
-
-fn check_reach(frame: &Frame, place: LonLat, typed: &Location) -> Result<()> {
-    let distance_m = great_circle_m(frame.origin(), place);
-    if distance_m <= REACH_M { Ok(()) } else { Err(typed.error(far_message(frame, place, distance_m))) }
-}
-
-fn far_message(frame: &Frame, place: LonLat, distance_m: f64) -> String {
-    let LonLat { lon, lat } = frame.origin();
-    let is_swapped = great_circle_m(frame.origin(), LonLat::new(place.lat, place.lon)) < distance_m / 4.0;
-    let guess = if is_swapped { ": lon and lat seem to be swapped" } else { "" };
-    format!("this is {:.0} km from the data, which lies about lon {lon:.2}, lat {lat:.2}{guess}", distance_m / 1000.0)
-}
-
-fn great_circle_m(from: LonLat, to: LonLat) -> f64 {
-    let [(sin_from, cos_from), (sin_to, cos_to)] = [from, to].map(|place| libm::sincos(place.lat.to_radians()));
-    let cosine = sin_from * sin_to + cos_from * cos_to * libm::cos((to.lon - from.lon).to_radians());
-    crate::geo::EARTH_RADIUS_M * libm::acos(cosine.clamp(-1.0, 1.0))
 }

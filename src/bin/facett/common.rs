@@ -1,5 +1,4 @@
 //! What every command shares: its options, and how results, warnings and errors reach the user.
-#![allow(dead_code)]
 
 use std::fmt::Display;
 use std::io::{self, Write};

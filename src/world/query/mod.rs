@@ -53,14 +53,22 @@ impl Space {
 
     /// Whether the point is under the ground or within a solid.
     pub fn is_inside(&self, point: DVec3) -> bool {
-        let mut inside = point.z < self.world.ground_m(point.truncate());
+        point.z < self.world.ground_m(point.truncate()) || self.exit_m(point, DVec3::Z).is_some()
+    }
+
+    /// How far it is in a direction to be out of the solids that hold the point; `None` if none does.
+    pub fn exit_m(&self, point: DVec3, direction: DVec3) -> Option<f64> {
+        const FAR_M: f64 = 1e5;
+        let (far, mut exit_m) = (point + direction * FAR_M, None::<f64>);
         self.each_solid(Volume::around(point, point, 0.0), |solid| {
-            // Going up from within a closed solid, the first face met looks up.
-            let above = point + DVec3::Z * 1e5;
-            let met = solid.iter().filter_map(|triangle| Some((triangle.crossing(point, above)?, triangle)));
-            inside |= met.min_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(_, triangle)| triangle.normal().z > 0.0);
+            // From within a closed solid, the first face met is met from behind.
+            let met = solid.iter().filter_map(|triangle| Some((triangle.crossing(point, far)?, triangle)));
+            let first = met.min_by(|a, b| a.0.total_cmp(&b.0));
+            if let Some((share, _)) = first.filter(|(_, triangle)| triangle.normal().dot(direction) > 0.0) {
+                exit_m = Some(exit_m.unwrap_or(0.0).max(share * FAR_M));
+            }
         });
-        inside
+        exit_m
     }
 
     /// The altitude of the highest roof or deck straight under the point, else of the ground.

@@ -189,7 +189,8 @@ impl Space {
 fn closest(triangles: &[Triangle], point: DVec3) -> (f64, DVec3) {
     let mut best = (ROOM_M, point);
     for triangle in triangles {
-        if triangle.bounds().overlaps(&Volume::around(point, point, best.0)) {
+        if triangle.bounds().overlaps(&Volume::around(point, point, best.0)) && triangle.plane_is_within(point, best.0)
+        {
             let on = triangle.closest(point);
             best = if on.distance(point) < best.0 { (on.distance(point), on) } else { best };
         }

@@ -62,6 +62,13 @@ impl Triangle {
         nearer(nearer(on_edges[0], on_edges[1]), on_edges[2])
     }
 
+    /// A quick test that the triangle must pass to be this near the point.
+    pub fn plane_is_within(&self, point: DVec3, distance_m: f64) -> bool {
+        let normal = self.normal();
+        let height = (point - self.corners[0]).dot(normal);
+        height * height <= distance_m * distance_m * normal.length_squared()
+    }
+
     /// Whether a ball that moves along the segment touches the triangle.
     pub fn touches(&self, from: DVec3, to: DVec3, radius_m: f64) -> bool {
         let normal = self.normal().normalize_or_zero();

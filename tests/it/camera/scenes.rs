@@ -62,6 +62,8 @@ fn a_fault_in_a_script_is_located_and_explained() {
         assert_says(&Script::load(site.write("a.toml", &format!("[[step]]\n{step}"))).unwrap_err(), words);
     }
     assert_says(&Script::load(site.write("a.jsonl", "{}\n\n{\"fov\": 3}")).unwrap_err(), &["a.jsonl:3", "`fov_deg`"]);
+    let line = r#"{"seconds": 1, "fly": {"up_mps": "n/a"}}"#;
+    assert_says(&facett::Step::from_json(line).unwrap_err(), &["`fly.up_mps`: expected a number"]);
 }
 
 #[test]
