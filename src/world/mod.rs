@@ -129,7 +129,7 @@ impl World {
         self.pages.get(key, || {
             let grid = Grid::of_page(key, PAGE_CELLS);
             let heights_m = if grid.shift >= GROUND_SHIFT {
-                self.ground.at_nodes(grid, &grid.positions(), Surface::Ground)
+                self.ground.heights_m(grid)
             } else {
                 let key = PageKey::containing(key.centre(), GROUND_LEVEL);
                 let page = self.ground_page(key);

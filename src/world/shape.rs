@@ -76,9 +76,8 @@ impl World {
         if !ground.is_reshaped(grid, steepest(&natural)) {
             return natural;
         }
-        let wide = grid.coarsened_to(GROUND_SHIFT).padded(1);
-        let (relief, nodes) = (land.relief(wide), wide.positions());
-        let shaped_m = Field { grid: wide, values: ground.reshape(wide, &nodes, &relief.values, Surface::QuayTop) };
+        let relief = land.relief(grid.coarsened_to(GROUND_SHIFT).padded(1));
+        let shaped_m = ground.reshape(&relief, Surface::QuayTop);
         let changes = gradients(shaped_m.zip(&relief, |shaped_m, sample| shaped_m - sample.height_m));
         [0, 1].map(|axis| natural[axis].zip(&changes[axis].resampled(grid), |natural, change| natural + change))
     }

@@ -106,7 +106,7 @@ fn enclose(ground: &Ground, bridges: &[Bridge], members: &[(Member, Bounds)]) ->
     let shift = BOUNDS_SHIFT.max((plan.size().max_element() as u32 / 32).max(1).ilog2() as i32);
     let grid = Grid::covering(plan, shift);
     let relief = ground.land.relief(grid);
-    let shaped_m = ground.reshape(grid, &grid.positions(), &relief.values, Surface::Ground);
+    let shaped_m = ground.reshape(&relief, Surface::Ground).values;
     let heights_m = shaped_m.into_iter().chain(relief.values.iter().map(|sample| sample.height_m)).map(f64::from);
     let (low_m, high_m) =
         heights_m.fold((f64::MAX, f64::MIN), |(low_m, high_m), at_m| (low_m.min(at_m), high_m.max(at_m)));

@@ -70,7 +70,9 @@ impl Banks {
             let mapped = self.authority.as_ref().map_or(0.0, |authority| authority.at(node));
             *height_m = towards(*height_m, 0.0, ease(0.0, 0.4, sample.sea) * (1.0 - mapped));
         }
-        let apron_m = self.apron_m;
+        if self.shores.is_empty() {
+            return;
+        }
         // The distance to the nearest water, for the nodes that some water has levelled.
         let mut levelled_m = vec![f32::MAX; nodes.len()];
         for shore in &self.shores {
@@ -78,13 +80,17 @@ impl Banks {
             for ((&node, height_m), levelled_m) in nodes.iter().zip(&mut *heights_m).zip(&mut levelled_m) {
                 let distance_m =
                     if window.touches(Bounds::at(node)) { shore.distances_m.nearest(node) } else { f32::MAX };
-                let is_apron = distance_m <= apron_m;
-                if distance_m >= shore.reach_m || distance_m >= *levelled_m || (*levelled_m < f32::MAX && !is_apron) {
+                if distance_m >= shore.reach_m || distance_m >= *levelled_m {
                     continue;
                 }
-                let Some(level_m) = shore.level.at(node) else { continue };
                 let walled =
                     self.quays_m.as_ref().map_or(0.0, |quays_m| ramp(2.0, 0.5, quays_m.nearest(node) - distance_m));
+                // A coarse apron would show as a ditch behind the quay.
+                let apron_m = towards(self.apron_m, self.apron_m.min(QUAY_DEPTH_M as f32 / 2.0), walled);
+                let is_apron = distance_m <= apron_m;
+                let Some(level_m) = shore.level.at(node).filter(|_| is_apron || *levelled_m == f32::MAX) else {
+                    continue;
+                };
                 let shaped_m = match is_apron {
                     true if surface == Surface::QuayTop => level_m + QUAY_HEIGHT_M * walled,
                     true => level_m,
@@ -122,7 +128,7 @@ fn shores(ground: &Ground, grid: Grid, authority: Option<Field<f32>>) -> impl It
         reach_m: REACH_M as f32,
         level: Level::Still(0.0),
         bank_m: BANK_HEIGHT_M,
-        authority: Some(authority),
+        authority: authority.values.iter().any(|&share| share < 1.0).then_some(authority),
     });
     let inland = waters.index.touching(grid.bounds().padded(REACH_M)).into_iter().filter_map(move |index| {
         let body = &waters.bodies[index];

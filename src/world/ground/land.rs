@@ -12,7 +12,7 @@ use crate::geo::{Bbox, Frame, LonLat, Patch, wrap_deg};
 use crate::terrain::{Sample, Terrain, holds};
 use crate::world::PageKey;
 use crate::world::atlas::Atlas;
-use crate::world::raster::{Bounds, Field, Grid, Mosaic};
+use crate::world::raster::{Bounds, Field, Grid, Mix, Mosaic};
 
 pub struct Land {
     pub frame: Frame,
@@ -27,6 +27,24 @@ pub struct Land {
     measured: Option<Bbox>,
     made_up_shift: i32,
     made_up: Mosaic<[f32; 2]>,
+}
+
+/// Points within a grid.
+#[derive(Clone, Copy)]
+struct Sites<'a> {
+    grid: Grid,
+    points: &'a [DVec2],
+    are_nodes: bool,
+}
+
+impl Sites<'_> {
+    fn read<T: Mix>(self, field: &Field<T>) -> Vec<T> {
+        if self.are_nodes {
+            field.resampled(self.grid).values
+        } else {
+            self.points.iter().map(|&point| field.at(point)).collect()
+        }
+    }
 }
 
 /// The finest detail to ask of the terrain for a lattice.
@@ -73,51 +91,50 @@ impl Land {
 
     /// The land at points within a grid.
     pub fn sample(&self, grid: Grid, points: &[DVec2]) -> Vec<Sample> {
-        // Procedural hills are smoother still than the ground that eases away from a DEM.
-        let made_up_shift = self.made_up_shift.max(grid.shift + if self.measured.is_some() { 1 } else { 2 });
-        self.corrected(grid, points, self.quick_dem(grid, points, made_up_shift))
+        self.sample_at(Sites { grid, points, are_nodes: false })
     }
 
-    fn corrected(&self, grid: Grid, points: &[DVec2], mut samples: Vec<Sample>) -> Vec<Sample> {
-        if let Some(surveys) = self.survey(grid) {
-            let corrections = surveys.map(Survey::correction);
-            samples.iter_mut().zip(points).for_each(|(sample, &point)| survey::correct(sample, corrections.at(point)));
+    /// The same, but sooner, where the points are all the grid's nodes.
+    pub fn sample_nodes(&self, grid: Grid, nodes: &[DVec2]) -> Vec<Sample> {
+        self.sample_at(Sites { grid, points: nodes, are_nodes: true })
+    }
+
+    fn sample_at(&self, sites: Sites) -> Vec<Sample> {
+        let Some(measured) = self.measured else { return self.corrected(sites, self.made_up(sites)) };
+        let (mut places, resolution_m) = (self.places(sites.grid.shift, sites.points), resolution_m(sites.grid.shift));
+        let is_measured = |place: &LonLat| holds(&measured, *place);
+        if places.iter().all(is_measured) {
+            return self.corrected(sites, self.terrain.sample(&places, resolution_m));
+        }
+        let inside: Vec<usize> = (0..places.len()).filter(|&site| is_measured(&places[site])).collect();
+        places.retain(is_measured);
+        let mut samples = self.made_up(sites);
+        inside
+            .into_iter()
+            .zip(self.terrain.sample(&places, resolution_m))
+            .for_each(|(site, sample)| samples[site] = sample);
+        self.corrected(sites, samples)
+    }
+
+    fn corrected(&self, sites: Sites, mut samples: Vec<Sample>) -> Vec<Sample> {
+        // With no DEM there are no roofs to take out, and no sea.
+        if let Some(surveys) = self.measured.and_then(|_| self.survey(sites.grid)) {
+            let corrections = sites.read(&surveys.map(Survey::correction));
+            samples.iter_mut().zip(corrections).for_each(|(sample, correction)| survey::correct(sample, correction));
         }
         samples
     }
 
-    /// Ground beyond the DEMs is smooth and slow to work out, so it is read from a coarser lattice.
-    fn quick_dem(&self, grid: Grid, points: &[DVec2], made_up_shift: i32) -> Vec<Sample> {
-        let coarse = || {
-            let build = |grid: Grid| {
-                let samples = Field { grid, values: self.dem(grid.shift, &grid.positions()) };
-                samples.map(|sample| [sample.height_m, sample.sea])
-            };
-            let grid = grid.coarsened_to(made_up_shift);
-            // Only the finest such lattice serves more than one level.
-            let cached =
-                (made_up_shift == self.made_up_shift).then(|| self.made_up.window(grid, |tile| Some(build(tile))));
-            cached.flatten().unwrap_or_else(|| build(grid))
+    /// Ground beyond the DEMs is smooth and slow to work out, so it is read from a lattice of cells 4 times as large.
+    fn made_up(&self, sites: Sites) -> Vec<Sample> {
+        let grid = sites.grid.coarsened_to(self.made_up_shift.max(sites.grid.shift + 2));
+        let build = |grid: Grid| {
+            Field { grid, values: self.dem(grid.shift, &grid.positions()) }.map(|sample| [sample.height_m, sample.sea])
         };
-        let read = |coarse: &Field<[f32; 2]>, point| {
-            let [height_m, sea] = coarse.at(point);
-            Sample { height_m, sea }
-        };
-        let Some(measured) = self.measured else {
-            let coarse = coarse();
-            return points.iter().map(|&point| read(&coarse, point)).collect();
-        };
-        let places = self.places(grid.shift, points);
-        let is_measured = |place: &LonLat| holds(&measured, *place);
-        if places.iter().all(is_measured) {
-            return self.terrain.sample(&places, resolution_m(grid.shift));
-        }
-        let inside: Vec<_> = places.iter().copied().filter(is_measured).collect();
-        let (mut samples, coarse) = (self.terrain.sample(&inside, resolution_m(grid.shift)).into_iter(), coarse());
-        let sample = |(place, &point)| {
-            is_measured(place).then(|| samples.next()).flatten().unwrap_or_else(|| read(&coarse, point))
-        };
-        places.iter().zip(points).map(sample).collect()
+        // Only the finest such lattice serves more than one level.
+        let cached = (grid.shift == self.made_up_shift).then(|| self.made_up.window(grid, |tile| Some(build(tile))));
+        let values = sites.read(&cached.flatten().unwrap_or_else(|| build(grid)));
+        values.into_iter().map(|[height_m, sea]| Sample { height_m, sea }).collect()
     }
 
     /// The land's slopes east and north, on a lattice of at least 64 m that spans the grid.
@@ -133,8 +150,10 @@ impl Land {
             let nodes = tile.positions();
             // Slopes are taken from the coarse lattices, and would show the creases of a coarser one.
             let values = match tile.shift < self.made_up_shift {
-                true => self.sample(tile, &nodes),
-                false => self.corrected(tile, &nodes, self.dem(tile.shift, &nodes)),
+                true => self.sample_nodes(tile, &nodes),
+                false => {
+                    self.corrected(Sites { grid: tile, points: &nodes, are_nodes: true }, self.dem(tile.shift, &nodes))
+                }
             };
             Some(Field { grid: tile, values })
         };
@@ -163,6 +182,9 @@ impl Land {
 
     /// The sample spacing of the finest DEM in a box, or `None` where all is flat at 0 m.
     pub fn spacing_m(&self, bounds: Bounds) -> Option<f64> {
+        if !self.is_measured() {
+            return self.terrain.procedural_spacing_m();
+        }
         // Smaller boxes share the answer of the square that they are in, and so agree with most of their neighbours.
         let Bounds { min, max } = Grid::covering(bounds, 8).bounds();
         let shift = (bounds.size().max_element() as u32 / 32).max(1).ilog2() as i32;

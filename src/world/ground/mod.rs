@@ -17,7 +17,7 @@ pub use waters::Waters;
 
 use self::banks::Banks;
 use self::grading::Shelves;
-use super::raster::{Bounds, Grid, Mix, floor};
+use super::raster::{Bounds, Field, Grid, Mix, floor};
 use super::{GROUND_LEVEL, PAGE_CELLS};
 use crate::terrain::Sample;
 
@@ -44,18 +44,20 @@ impl Ground {
         Self { waters: Waters::new(&land, cache_bytes), land }
     }
 
-    /// Altitudes at some of a grid's nodes.
-    pub fn at_nodes(&self, grid: Grid, nodes: &[DVec2], surface: Surface) -> Vec<f32> {
+    /// Altitudes at all of a grid's nodes.
+    pub fn heights_m(&self, grid: Grid) -> Vec<f32> {
+        let nodes = grid.positions();
         let relief = match self.land.spacing_m(grid.bounds()) {
-            Some(_) => self.land.sample(grid, nodes),
+            Some(_) => self.land.sample_nodes(grid, &nodes),
             None => vec![Sample::default(); nodes.len()],
         };
-        self.reshape(grid, nodes, &relief, surface)
+        Works::near(self, grid).apply(&nodes, &relief, Surface::Ground)
     }
 
-    /// The same, from the land's `relief` at those nodes.
-    pub fn reshape(&self, grid: Grid, nodes: &[DVec2], relief: &[Sample], surface: Surface) -> Vec<f32> {
-        Works::near(self, grid).apply(nodes, relief, surface)
+    /// The same, from the land's `relief`.
+    pub fn reshape(&self, relief: &Field<Sample>, surface: Surface) -> Field<f32> {
+        let grid = relief.grid;
+        Field { grid, values: Works::near(self, grid).apply(&grid.positions(), &relief.values, surface) }
     }
 
     /// Altitudes of the ground, with no page built. Quickest if neighbours follow one another.

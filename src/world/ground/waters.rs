@@ -20,6 +20,10 @@ const FLOW_SHIFT: i32 = 5;
 /// A river's level is a mean of the DEM along it, over two boxes of this radius in cells.
 const FLOW_BLUR: usize = 6;
 
+/// Over this distance from the coast, a river comes down to the sea by up to this height.
+const ESTUARY_M: f32 = 400.0;
+const GREATEST_LAG_M: f32 = 5.0;
+
 /// A lake, river or pool.
 pub struct Body {
     pub area: usize,
@@ -123,7 +127,15 @@ impl Waters {
             weighted.values[node] = weights.values[node] * if by_the_sea { level_m.max(0.0) } else { level_m };
         }
         let blur = |field: Field<f32>| field.blurred(FLOW_BLUR).blurred(FLOW_BLUR);
-        blur(weighted).zip(&blur(weights), |weighted_m, weight| [weighted_m, weight])
+        let to_the_sea_m = distances(tile, &self.coast.lines, ESTUARY_M.into());
+        blur(weighted).zip(&blur(weights), |weighted_m, weight| [weighted_m, weight]).zip(
+            &to_the_sea_m,
+            |[weighted_m, weight], distance_m| {
+                // The mean lags behind a river's fall, and would leave a step at its mouth.
+                let lag_m = weighted_m.clamp(0.0, weight * GREATEST_LAG_M) * ramp(ESTUARY_M, 50.0, distance_m);
+                [weighted_m - lag_m, weight]
+            },
+        )
     }
 
     fn still_level_m(&self, land: &Land, body: &Body) -> f32 {

@@ -88,6 +88,7 @@ struct Site {
     crop: f32,
 }
 
+/// It is worked out on cells twice as large as the grid's.
 pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
     let land = &ground.land;
     let coarse = grid.coarsened_to(FINEST_SHIFT.max(grid.shift + 1));

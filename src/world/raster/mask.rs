@@ -128,13 +128,18 @@ impl Mask {
         let slope = (high.x - low.x) / (high.y - low.y);
         let fixed = |y: f64| ((low.x + (y - low.y) * slope) * f64::from(FULL)) as i64;
         let mut x = fixed(bottom);
-        for row in rows {
-            let row_top = (row as i32 + 1) << AREA_BITS;
-            let (next_level, next_x) =
-                if row_top < last { (row_top, fixed(f64::from(row as i32 + 1))) } else { (last, fixed(top)) };
-            self.cross(row, x.min(next_x), x.max(next_x), (next_level - level) * sign);
-            (level, x) = (next_level, next_x);
+        if rows.len() > 1 {
+            // Sixteen more bits keep the sum of the steps exact enough.
+            let (mut fine_x, step) =
+                (fixed(f64::from(rows.start as i32 + 1)) << 16, (slope * f64::from(FULL << 16)) as i64);
+            for row in rows.start..rows.end - 1 {
+                let (next_level, next_x) = ((row as i32 + 1) << AREA_BITS, fine_x >> 16);
+                self.cross(row, x.min(next_x), x.max(next_x), (next_level - level) * sign);
+                (level, x, fine_x) = (next_level, next_x, fine_x.saturating_add(step));
+            }
         }
+        let next_x = fixed(top);
+        self.cross(rows.end - 1, x.min(next_x), x.max(next_x), (last - level) * sign);
     }
 
     /// Shares the `rise` of an edge within one row among the cells from `left` to `right`, all in fixed point.
@@ -146,22 +151,23 @@ impl Mask {
         }
         if first == last {
             if first < width {
-                let beyond = (rise * ((left + right) / 2 - (first << AREA_BITS)) as i32) >> AREA_BITS;
+                let beyond = (rise * (((left + right) >> 1) - (first << AREA_BITS)) as i32) >> AREA_BITS;
                 self.add(row, first as usize, rise - beyond);
                 self.add(row, first as usize + 1, beyond);
             }
             return;
         }
-        let per_step = f64::from(rise) / (right - left) as f64;
+        let per_step = (f64::from(rise) * (1_u64 << 32) as f64 / (right - left) as f64) as i64;
+        let risen = |x: i64| (((x - left) * per_step) >> 32) as i32;
         let mut x = left.max(0);
-        let mut done = ((x - left) as f64 * per_step) as i32;
+        let mut done = risen(x);
         let mut carried = done;
         for column in first.max(0)..=last.min(width - 1) {
             let (end, total) = match (column + 1) << AREA_BITS {
-                end if column < last => (end, ((end - left) as f64 * per_step) as i32),
+                end if column < last => (end, risen(end)),
                 _ => (right, rise),
             };
-            let beyond = ((total - done) * ((x + end) / 2 - (column << AREA_BITS)) as i32) >> AREA_BITS;
+            let beyond = ((total - done) * (((x + end) >> 1) - (column << AREA_BITS)) as i32) >> AREA_BITS;
             self.add(row, column as usize, carried + total - done - beyond);
             (x, done, carried) = (end, total, beyond);
         }
