@@ -84,7 +84,9 @@ impl<'a> Sampler<'a> {
         let read = |&place: &LonLat| {
             let position = layer.from_crs.transform_point2(unwrapped(place, centre_lon));
             let inside = position.cmpge(first).all() && position.cmplt(end).all();
-            inside.then(|| grid.at(position - first)).filter(|ground| ground.void_depth == 0.0)
+            inside
+                .then(|| grid.at(position - first))
+                .filter(|ground| ground.void_depth == 0.0 || self.procedural.is_none())
         };
         places.iter().map_while(read).map(emit).count()
     }
@@ -124,7 +126,9 @@ impl<'a> Sampler<'a> {
             finest_close = finest_close.min(layer.rank);
             if let Some(hit) = self.locate(index, place).filter(Hit::is_inside) {
                 let ground = self.read(&hit, self.spacing_m);
-                return (layer.rank == finest_close && ground.void_depth == 0.0).then_some(ground);
+                // A filled void stands if there is nothing else that it could give way to.
+                let stands = ground.void_depth == 0.0 || (near.len() == 1 && self.procedural.is_none());
+                return (layer.rank == finest_close && stands).then_some(ground);
             }
         }
         None

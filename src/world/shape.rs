@@ -38,13 +38,12 @@ impl World {
             detail_shift.is_some_and(|shift| shift > crag_grid.shift.max(2)) && steepest(&slopes) > CRAGGY[0] / SQRT_2;
         let grid = if is_craggy && crag_grid.shift < smooth_grid.shift { crag_grid } else { smooth_grid };
 
-        let inks = self.painter.inks(
-            &self.ground,
-            coarse,
-            if is_craggy && coarse.shift < 3 { Detail::Classes } else { Detail::Areas },
-        );
+        let inks = self.painter.inks(&self.ground, coarse, Detail::Areas);
         if is_craggy {
-            slopes = with_crags(slopes.map(|field| field.resampled(grid)), inks.map(Ink::roughness).resampled(grid));
+            let has_roads = coarse.shift <= GROUND_SHIFT + 1 && land.atlas.lines.any(coarse.bounds());
+            let with_roads = has_roads.then(|| self.painter.inks(&self.ground, coarse, Detail::Classes));
+            let roughness = with_roads.as_ref().unwrap_or(&inks).map(Ink::roughness);
+            slopes = with_crags(slopes.map(|field| field.resampled(grid)), roughness.resampled(grid));
         }
         let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);
         if let Some(detail_shift) = detail_shift.filter(|_| land.is_measured()) {

@@ -195,7 +195,9 @@ fn scattered(key: PageKey, inks: &Field<Ink>, thinning: f32) -> impl Iterator<It
         let clump = unit(hash(x.div_euclid(3), (y + x.div_euclid(3)).div_euclid(3), 9), 0);
         let chance = density * (clump * clump * CLUMPING * thinning).mix(1.0, density * density);
         let stands = luck < chance && inks.at(position).is_open();
-        stands.then(|| Seedling { position, height_m: 8.5.mix(15.0, density.sqrt()), exact: false, conifer: None })
+        // Parks and gardens are planted mostly with broadleaves, whatever the climate.
+        let conifer = (density > 0.15 && density < 0.5 && unit(dice, 3) < 0.7).then_some(false);
+        stands.then(|| Seedling { position, height_m: 8.5.mix(15.0, density.sqrt()), exact: false, conifer })
     };
     cells(key.y).flat_map(move |y| cells(key.x).map(move |x| (x, y))).filter_map(sprout)
 }

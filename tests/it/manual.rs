@@ -15,6 +15,8 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 fn run_examples(page: &str) {
     let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page)).unwrap();
     let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes"), folder.path().join("scenes"))
+        .unwrap();
     let mut commands = 0;
     for (language, body) in blocks(&text) {
         if let Some((name, _)) =
@@ -68,6 +70,12 @@ fn every_command_has_examples_and_the_manual_names_all_its_options() {
             assert!(page.contains(&format!("`{option}")), "{command} {option}");
         }
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_guides_run() {
+    ["guides/route-film.md", "guides/shadow-study.md"].into_iter().for_each(run_examples);
 }
 
 #[test]

@@ -5,9 +5,9 @@ use glam::{DVec2, DVec3};
 use super::bridges::{Bridge, WIDEST_EDGE_M};
 use super::loft::{beam, loft, plain};
 use crate::city::{Finish, Line, LineKind, Pattern};
-use crate::world::Chunk;
 use crate::world::atlas::{is_road, is_within, offset};
-use crate::world::ground::Ground;
+use crate::world::paint::Overlay;
+use crate::world::{Chunk, World};
 
 const CONCRETE: Finish = plain([158, 154, 146]);
 const PAVING: Finish = plain([152, 148, 140]);
@@ -59,6 +59,26 @@ impl Deck<'_> {
         self.chunk.close(self.id, rank);
     }
 
+    /// Carries a route over the bridge, which would hide it where it is painted on the ground.
+    fn add_overlay(&mut self, overlay: &Overlay, half_m: f64) {
+        let [red, green, blue, _] = overlay.color;
+        let is_followed = |edge: &usize| {
+            let (from, to) = (self.points[*edge].truncate(), self.points[edge + 1].truncate());
+            overlay.runs_along(from.midpoint(to), (to - from).normalize_or_zero(), half_m)
+        };
+        let followed: Vec<usize> = (0..self.points.len() - 1).filter(is_followed).collect();
+        let half_m = half_m.min(overlay.width_m / 2.0);
+        for run in followed.chunk_by(|a, b| a + 1 == *b) {
+            self.add_beam(
+                run[0]..run[0] + run.len() + 1,
+                [-half_m, half_m],
+                [0.0, SURFACE_M + 0.12],
+                [plain([red, green, blue]); 2],
+                5,
+            );
+        }
+    }
+
     /// Lane lines or rails.
     fn add_lines(&mut self, line: &Line) {
         let (all, up_m) = (0..self.points.len(), [0.0, SURFACE_M + 0.02]);
@@ -80,7 +100,7 @@ impl Deck<'_> {
     }
 }
 
-pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, tolerance_m: f64) {
+pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &Bridge, id: u32, tolerance_m: f64) {
     let line = &ground.land.atlas.city.lines[bridge.line];
     let plan: Vec<DVec2> = bridge.points.iter().map(|point| point.truncate()).collect();
     let lefts = offset(&plan, 1.0).iter().zip(&plan).map(|(side, point)| side - point).collect();
@@ -100,6 +120,7 @@ pub fn add(chunk: &mut Chunk, ground: &Ground, bridge: &Bridge, id: u32, toleran
         let surface = if line.kind == LineKind::Rail { BALLAST } else { ASPHALT };
         deck.add_beam(all.clone(), [-line.width_m / 2.0, line.width_m / 2.0], [-0.1, SURFACE_M], [surface; 2], 2);
     }
+    overlays.iter().for_each(|overlay| deck.add_overlay(overlay, half_m));
     if tolerance_m < 0.3 {
         deck.add_lines(line);
     }

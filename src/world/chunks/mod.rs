@@ -186,7 +186,7 @@ impl World {
                     let id = Self::FIRST_BUILDING_ID + (atlas.city.buildings.len() + bridge) as u32;
                     let bridge = &self.chunks.bridges[bridge];
                     let id = if atlas.city.lines[bridge.line].bridge { id } else { Self::ROAD_ID };
-                    decks::add(&mut chunk, ground, bridge, id, tolerance_m);
+                    decks::add(&mut chunk, self, bridge, id, tolerance_m);
                 }
                 Member::Quay(quay) => waterfront::add_quay(&mut chunk, ground, &ground.waters.quays[quay], tolerance_m),
                 Member::Pier(pier) => waterfront::add_pier(&mut chunk, ground, pier, tolerance_m),

@@ -59,7 +59,7 @@ impl Painter {
     }
 
     pub fn inks(&self, ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
-        let mut canvas = Canvas::new(natural::cover(ground, grid));
+        let mut canvas = Canvas::new(natural::cover(ground, grid, detail));
         water::paint_seafront(&mut canvas, ground);
         areas::paint(&mut canvas, &ground.land, detail);
         if detail >= Detail::Classes {

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::areas::{crowned, farness};
 use super::canvas::{Pigment, enlarged};
-use super::{Ink, palette, patchwork};
+use super::{Detail, Ink, palette, patchwork};
 use crate::world::ground::{Ground, Land, Survey};
 use crate::world::raster::{Field, Grid, Mix, Octaves, ramp, smooth, vectorized};
 
@@ -88,10 +88,10 @@ struct Site {
     crop: f32,
 }
 
-/// It is worked out on cells twice as large as the grid's.
-pub fn cover(ground: &Ground, grid: Grid) -> Field<Ink> {
+/// It is worked out on cells twice as large as the grid's, or four times if only its classes matter.
+pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
     let land = &ground.land;
-    let coarse = grid.coarsened_to(FINEST_SHIFT.max(grid.shift + 1));
+    let coarse = grid.coarsened_to(FINEST_SHIFT.max(grid.shift + if detail == Detail::Classes { 2 } else { 1 }));
     let soil = SOIL.on(coarse);
     let town = land.survey(coarse).map(|surveys| [surveys.map(settlement), surveys.map(|survey| survey.built)]);
     let all_town = town.as_ref().is_some_and(|[settled, _]| settled.values.iter().all(|&settled| settled >= 1.0));

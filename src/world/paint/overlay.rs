@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::canvas::{Canvas, Ink};
 use crate::city::Polygon;
-use crate::world::raster::{Bounds, Cap, Contour, Field, Grid, Region};
+use crate::world::raster::{Bounds, Cap, Contour, Field, Grid, Region, along_segment};
 
 /// A line is never narrower than this, so that it reads from any distance.
 const THINNEST_CELLS: f64 = 2.0;
@@ -15,8 +15,8 @@ const TINT: f32 = 0.45;
 pub struct Overlay {
     lines: Vec<Contour>,
     areas: Vec<Region>,
-    color: [u8; 4],
-    width_m: f64,
+    pub color: [u8; 4],
+    pub width_m: f64,
     pub bounds: Bounds,
 }
 
@@ -28,6 +28,15 @@ impl Overlay {
         let lines: Vec<_> = lines.into_iter().map(Contour::new).chain(outlines).collect();
         let bounds = lines.iter().map(Contour::bounds).fold(Bounds::EMPTY, Bounds::union);
         Self { lines, areas, color, width_m, bounds }
+    }
+
+    /// Whether one of its lines passes within `reach_m` of a point, in about the given direction or against it.
+    pub fn runs_along(&self, point: DVec2, direction: DVec2, reach_m: f64) -> bool {
+        let mut edges = self.lines.iter().flat_map(|line| line.edges_near(Bounds::at(point).padded(reach_m)));
+        edges.any(|[from, to]| {
+            point.distance(from.lerp(to, along_segment(point, from, to))) < reach_m
+                && (to - from).normalize_or_zero().dot(direction).abs() > 0.85
+        })
     }
 }
 

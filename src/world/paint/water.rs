@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::{Detail, palette};
 use crate::city::AreaKind;
 use crate::world::ground::{Ground, Land};
-use crate::world::raster::{Cap, Grid, Mix, Octaves, ramp, smooth};
+use crate::world::raster::{Cap, Field, Grid, Mix, Octaves, ramp, smooth};
 
 /// Water deepens over this distance from a mapped shore.
 const SHALLOWS_M: f64 = 36.0;
@@ -67,16 +67,24 @@ fn paint_sea(canvas: &mut Canvas, Ground { land, waters }: &Ground) {
     let grid = canvas.grid();
     let authority = waters.coast.authority(land, grid).filter(|field| field.values.iter().any(|&share| share > 0.0));
     if authority.is_some() {
-        canvas.mask.region(&waters.coast.sea);
+        let view = grid.bounds();
+        if waters.coast.crosses(view) || waters.coast.sea.contains(view.centre()) {
+            canvas.mask.region(&waters.coast.sea);
+        }
     }
     if authority.as_ref().is_some_and(|field| field.values.iter().all(|&share| share >= 1.0)) {
         return canvas.fill(palette::SEA);
     }
     let shift = sea_shift(land, grid).max(grid.shift + 1);
-    if authority.is_none()
-        && land.relief(grid.coarsened_to(shift).padded(2)).values.iter().all(|sample| sample.sea == 0.0)
-    {
+    // Far from the DEM's own shores, all of the grid is its land or all its sea.
+    let samples = land.relief(grid.coarsened_to(shift).padded(2)).values;
+    let is_all = |sea: f32| samples.iter().all(|sample| sample.sea == sea);
+    if canvas.mask.is_empty() && is_all(0.0) {
         return;
+    }
+    if is_all(0.0) || is_all(1.0) {
+        let offshore_m = Field::filled(grid, (samples[0].sea - 0.5) * 1e6);
+        return blend_seas(canvas, &offshore_m, authority);
     }
     let [measured] = smooth(grid.padded(1), shift, |grid| [land.relief(grid).map(|sample| sample.sea)]);
     // Metres from the DEM's shore, out to sea, from how fast its share of sea changes.
@@ -96,10 +104,15 @@ fn paint_sea(canvas: &mut Canvas, Ground { land, waters }: &Ground) {
         #[inline(always)]
         |offshore_m, noise_m| offshore_m + noise_m,
     );
-    let cell_m = grid.cell_m() as f32;
+    blend_seas(canvas, &offshore_m, authority);
+}
+
+/// Paints the DEM's sea, and in its place the one in the canvas's mask wherever that has `authority`.
+fn blend_seas(canvas: &mut Canvas, offshore_m: &Field<f32>, authority: Option<Field<f32>>) {
+    let (grid, cell_m) = (canvas.grid(), canvas.grid().cell_m() as f32);
     let Some(authority) = authority else {
         return canvas.inks.update(
-            &offshore_m,
+            offshore_m,
             #[inline(always)]
             |ink, offshore_m| {
                 let shallow = ramp(SHALLOWS_M as f32, 0.0, offshore_m) * ramp(SHALLOWS_M as f32, 0.0, cell_m);

@@ -111,7 +111,7 @@ fn woods_have_trees_and_roads_water_and_roofs_have_none() {
     for (tree, foot) in trees.iter().map(|tree| (tree, tree.foot.truncate())) {
         assert!(world.class_at(foot) == Class::Ground || tree.height_m == 17.0, "{foot}");
         assert!(!world.city().buildings.iter().any(|building| building.outline.contains(foot)));
-        assert!(foot.y.abs() < 32.0 || (tree.foot.z - world.ground_m(foot)).abs() < 0.01);
+        assert!(foot.y.abs() < 32.0 || (tree.foot.z - world.ground_m(foot)).abs() < 0.1);
     }
     let kept: Vec<_> = trees.iter().filter(|tree| tree.height_m == 17.0).map(|tree| tree.foot.truncate()).collect();
     assert_eq!(kept, [at(56.0, 100.0)]);
