@@ -17,6 +17,8 @@ pub const EASE_M: f64 = 10_000.0;
 /// DEMs whose spacings differ by less than this ratio are equally fine.
 const SAME_SPACING: f64 = 1.02;
 
+const POSSIBLE_SPACINGS_M: std::ops::Range<f64> = 1e-3..1e7;
+
 const SUFFIXES: [&str; 5] = [".hgt", ".hgt.gz", ".zip", ".tif", ".tiff"];
 
 pub struct Layer {
@@ -115,6 +117,13 @@ impl Layer {
         let (unit_m, axes) = (source.crs.unit_m().map_or(degree_m, DVec2::splat), source.to_crs.matrix2);
         let cell_m = DVec2::new((axes.x_axis * unit_m).length(), (axes.y_axis * unit_m).length());
         let spacing_m = cell_m.y;
+        if !POSSIBLE_SPACINGS_M.contains(&spacing_m) {
+            return Err(Error::in_file(
+                &source.path,
+                format_args!("its rows are {spacing_m:.1e} m apart, as no DEM's are"),
+            )
+            .with_help("check its pixel size and coordinate system with gdalinfo"));
+        }
         Ok(Self {
             from_crs: source.to_crs.inverse(),
             source,

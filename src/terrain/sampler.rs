@@ -84,9 +84,7 @@ impl<'a> Sampler<'a> {
         let read = |&place: &LonLat| {
             let position = layer.from_crs.transform_point2(unwrapped(place, centre_lon));
             let inside = position.cmpge(first).all() && position.cmplt(end).all();
-            inside
-                .then(|| grid.at(position - first))
-                .filter(|ground| ground.void_depth == 0.0 || self.procedural.is_none())
+            inside.then(|| grid.at(position - first)).filter(|ground| self.stands(ground, true))
         };
         places.iter().map_while(read).map(emit).count()
     }
@@ -114,6 +112,12 @@ impl<'a> Sampler<'a> {
         among.filter(|&layer| self.layers[layer].eased_bbox.intersects(&bounds)).collect()
     }
 
+    /// Whether nothing beneath shows through: the ground is measured, or fills a void with nothing under it.
+    #[inline]
+    fn stands(&self, ground: &Ground, is_only_layer: bool) -> bool {
+        ground.void_depth == 0.0 || (is_only_layer && self.procedural.is_none())
+    }
+
     /// The usual case: the place is on measured ground, and nothing finer is close.
     #[inline]
     fn decided(&mut self, near: &[usize], place: LonLat) -> Option<Ground> {
@@ -126,9 +130,7 @@ impl<'a> Sampler<'a> {
             finest_close = finest_close.min(layer.rank);
             if let Some(hit) = self.locate(index, place).filter(Hit::is_inside) {
                 let ground = self.read(&hit, self.spacing_m);
-                // A filled void stands if there is nothing else that it could give way to.
-                let stands = ground.void_depth == 0.0 || (near.len() == 1 && self.procedural.is_none());
-                return (layer.rank == finest_close && stands).then_some(ground);
+                return (layer.rank == finest_close && self.stands(&ground, near.len() == 1)).then_some(ground);
             }
         }
         None

@@ -14,6 +14,9 @@ use crate::geo::{Biquadratic, LonLat};
 
 /// Overviews from this level up have a cache of their own, so that full tiles passing through cannot evict the horizon.
 const FIRST_FAR_LEVEL: u32 = 3;
+/// The near cache's size against the far one's. A share is never less than a block: with no room for the four that meet
+/// under a camera, and their overviews, every page of ground would read one of them again.
+const NEAR_SHARES: usize = 6;
 /// Over a sixteenth of a degree a biquadratic follows a projection to a fraction of a millimetre.
 pub const WARPS_PER_DEGREE: f64 = 16.0;
 const WARP_CACHE_BYTES: usize = 8 << 20;
@@ -45,7 +48,9 @@ pub struct Store {
 
 impl Store {
     pub fn new(layers: Vec<Layer>, cache_bytes: usize) -> Self {
-        let (near, far) = (Cache::new(cache_bytes / 6 * 5), Cache::new(cache_bytes / 6));
+        let block_bytes = layers.iter().map(|layer| block_bytes(&layer.source)).max().unwrap_or(0);
+        let share_bytes = (cache_bytes / (NEAR_SHARES + 1)).max(block_bytes);
+        let (near, far) = (Cache::new(NEAR_SHARES * share_bytes), Cache::new(share_bytes));
         Self { layers, near, far, warps: Cache::new(WARP_CACHE_BYTES), failure: OnceLock::new() }
     }
 
@@ -103,6 +108,11 @@ impl Store {
         let grid = Grid::repair(heights, window.size, spacing_m, settle);
         Ok(if is_hgt { grid.packed() } else { grid })
     }
+}
+
+fn block_bytes(source: &Source) -> usize {
+    let sample_bytes = if matches!(source.format, Format::Hgt(_)) { size_of::<i16>() } else { size_of::<f32>() };
+    sample_bytes * source.images[0].window(UVec2::ZERO).size.element_product() as usize
 }
 
 fn all_void(source: &Source) -> Error {

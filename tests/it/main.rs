@@ -1,7 +1,9 @@
 //! Every integration test, in one binary so that it links once.
 
+mod batch;
 mod camera;
 mod city;
+mod diff;
 mod manual;
 pub mod support;
 mod terrain;

@@ -13,8 +13,12 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 /// A `toml` block that starts with `# NAME` is saved under that name, and each `sh` block then runs beside them.
 #[cfg(unix)]
 fn run_examples(page: &str) {
+    run_examples_in(page, &tempfile::tempdir().unwrap());
+}
+
+#[cfg(unix)]
+fn run_examples_in(page: &str, folder: &tempfile::TempDir) {
     let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page)).unwrap();
-    let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes"), folder.path().join("scenes"))
         .unwrap();
     let mut commands = 0;
@@ -26,7 +30,7 @@ fn run_examples(page: &str) {
         } else if language == "sh" {
             let mut shell = std::process::Command::new("sh");
             shell.arg("-ec").arg(format!("facett() {{ \"$FACETT\" \"$@\"; }}\n{body}"));
-            let output = shell.env("FACETT", env!("CARGO_BIN_EXE_facett")).current_dir(&folder).output().unwrap();
+            let output = shell.env("FACETT", env!("CARGO_BIN_EXE_facett")).current_dir(folder).output().unwrap();
             let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
             assert!(
                 output.status.success() && !said.contains("{\"error\"") && !said.contains("warning:"),
@@ -41,7 +45,17 @@ fn run_examples(page: &str) {
 #[test]
 #[cfg(unix)]
 fn the_pages_on_scenes_scripts_and_outputs_run() {
-    ["scenes.md", "scripts.md", "outputs.md"].into_iter().for_each(run_examples);
+    ["scenes.md", "scripts.md", "outputs.md", "golden-tests.md", "batch.md"].into_iter().for_each(run_examples);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_page_on_meshing_runs() {
+    use crate::terrain::files::{hills, write_hgt};
+    let folder = tempfile::tempdir().unwrap();
+    write_hgt(folder.path(), "N42E001.hgt", hills);
+    write_hgt(folder.path(), "N41E001.hgt", |x, y| hills(x, y + 1200));
+    run_examples_in("meshing.md", &folder);
 }
 
 #[test]

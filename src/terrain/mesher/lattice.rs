@@ -32,7 +32,8 @@ impl<'a> Lattice<'a> {
         let finest = layers.first().ok_or_else(|| nothing_within(terrain))?.1;
         let (mut low, mut high, mut aligned) = (DVec2::INFINITY, DVec2::NEG_INFINITY, Vec::new());
         // Longitudes are counted from the middle of what is meshed, so that they run on over the date line.
-        let middle_lon = within.copied().or(terrain.bbox()).unwrap_or(finest.bbox).centre().lon;
+        let whole = within.copied().or(terrain.bbox()).unwrap_or(finest.bbox);
+        let middle_lon = whole.west + whole.width_deg() / 2.0;
         for &(index, layer) in layers.iter().rev() {
             let offset = offset_on(finest, layer, middle_lon);
             let (first, last) = match offset {

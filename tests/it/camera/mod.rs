@@ -7,6 +7,6 @@ mod paths;
 mod pick;
 mod random;
 mod scenes;
-mod site;
+pub mod site;
 mod sky;
 mod walk;

@@ -100,14 +100,16 @@ fn neither_the_cache_nor_the_batch_changes_a_sample() {
     for (name, east, south) in [("N10E179.hgt", 0, 0), ("N10W180.hgt", 1200, 0), ("N09E179.hgt", 0, 1200)] {
         write_hgt(folder.path(), name, |x, y| hills(x + east, y + south));
     }
+    // More tiles than the smallest cache holds.
+    (0..9).for_each(|lat| drop(write_hgt(folder.path(), &format!("N0{lat}W180.hgt"), |x, y| hills(x, y + lat))));
     let (roomy, tight) = (open(&[folder.path()]), Terrain::open(&spec(&[folder.path()]), 0).unwrap());
     let bbox = roomy.bbox().unwrap();
     assert_eq!(
         [bbox.west, bbox.south, bbox.east, bbox.north].map(|deg| (deg * 1e6).round()),
-        [179e6, 9e6, -179e6, 11e6]
+        [179e6, 0.0, -179e6, 11e6]
     );
     let places: Vec<_> =
-        (0..900).map(|at| LonLat::new(178.8 + f64::from(at % 30) * 0.081, 8.8 + f64::from(at / 30) * 0.081)).collect();
+        (0..900).map(|at| LonLat::new(178.8 + f64::from(at % 30) * 0.081, f64::from(at / 30) * 0.391 - 0.1)).collect();
     for spacing_m in [0.0, 300.0, 3000.0] {
         let alone: Vec<_> = places.iter().map(|&place| roomy.sample(&[place], spacing_m)[0]).collect();
         assert_eq!(tight.sample(&places, spacing_m), alone);

@@ -1,0 +1,5 @@
+//! `facett diff`, `facett golden` and their reports.
+
+mod files;
+mod golden;
+mod tolerance;
