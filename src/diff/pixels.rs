@@ -19,7 +19,8 @@ pub struct Measures {
     pub psnr_db: Option<f64>,
     /// The most pixels in one window that differ by more than noise.
     pub worst_window: u32,
-    /// How far each cell's mean colour moved, averaged over the picture. Brighter and darker parts do not cancel.
+    /// How far each cell's mean colour moved, averaged over the picture. Brighter and darker parts do not cancel,
+    /// and no pixel counts for more than noise, so a few strong ones add little.
     pub mean_shift: f64,
 }
 
@@ -119,6 +120,7 @@ where
     T: Copy + Eq + Into<i32>,
 {
     let mut band = Band { strong: vec![0; width.div_ceil(CELL_PX)], ..Band::default() };
+    let noise = i32::from(NOISE_LEVELS) * LEVEL as i32;
     let mut shifts = vec![[0_i32; N]; band.strong.len()];
     for ((a, b), differences) in a.chunks(width).zip(b.chunks(width)).zip(differences.chunks_mut(width)) {
         for (x, (a, b)) in a.iter().zip(b).enumerate().filter(|(_, (a, b))| a != b) {
@@ -129,7 +131,7 @@ where
             band.max_difference = band.max_difference.max(difference);
             band.squares += steps.iter().map(|step| u64::from(step.unsigned_abs()).pow(2)).sum::<u64>();
             band.strong[x / CELL_PX] += u32::from(difference > NOISE_LEVELS);
-            shifts[x / CELL_PX].iter_mut().zip(steps).for_each(|(shift, step)| *shift += step);
+            shifts[x / CELL_PX].iter_mut().zip(steps).for_each(|(shift, step)| *shift += step.clamp(-noise, noise));
         }
     }
     band.shifts = shifts.as_flattened().iter().map(|shift| u64::from(shift.unsigned_abs())).sum();

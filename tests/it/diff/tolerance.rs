@@ -1,7 +1,9 @@
 //! What the `gpu` tolerance lets through and what it catches, on the demo town at the size of a golden.
 
+use std::collections::BTreeSet;
+
 use facett::diff::{Outcome, Tolerance};
-use facett::{Picture, Scene, Step, Viewer};
+use facett::{Class, Pick, Picture, Scene, Step, Viewer};
 
 fn viewer(overrides: &[String]) -> Viewer {
     Viewer::new(&Scene::open(&[], &[overrides, &["output.size=320x180".into()]].concat()).unwrap()).unwrap()
@@ -44,9 +46,12 @@ fn a_degree_of_sun_a_house_and_a_pixel_of_camera_are_caught() {
     // The sun moves a degree in four minutes.
     assert!(!passes(&town, viewer(&[format!("sky.hour={}", original.pose().hour + 4.0 / 60.0)]).render().unwrap()));
 
-    let picks = (0..16).filter_map(|step| original.pick(20 * step + 10, 120).unwrap()?.source);
-    let houses: Vec<String> = picks.step_by(2).collect();
-    assert!(houses.len() >= 2);
+    // The buildings under a coarse grid of pixels, which are those large enough to see.
+    let pick = |at: u32| original.pick(at % 8 * 40 + 20, at / 8 * 10 + 80).unwrap();
+    let is_building = |pick: &Pick| pick.class == Class::Building;
+    let houses: BTreeSet<String> =
+        (0..48).filter_map(pick).filter(is_building).filter_map(|pick| pick.source).collect();
+    assert!(houses.len() >= 3);
     for source in houses {
         let hidden = format!("city.edit=[{{source=['{source}'], hide=true}}]");
         assert!(!passes(&town, viewer(&[hidden]).render().unwrap()), "{source}");
