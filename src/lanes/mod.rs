@@ -105,6 +105,16 @@ pub trait Lanes: Copy {
     }
 
     #[inline(always)]
+    fn hold_uint(self, value: Self::U) -> Self::U {
+        value
+    }
+
+    #[inline(always)]
+    fn assign_uint(self, mask: Self::M, held: Self::U, value: Self::U) -> Self::U {
+        self.select_uint(mask, value, held)
+    }
+
+    #[inline(always)]
     fn f(self, value: f32) -> F<Self> {
         F(self, self.float(value))
     }

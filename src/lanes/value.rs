@@ -166,6 +166,18 @@ impl<L: Lanes> Merge<L> for F<L> {
     }
 }
 
+impl<L: Lanes> Merge<L> for U<L> {
+    #[inline(always)]
+    fn hold(self) -> Self {
+        Self(self.0, self.0.hold_uint(self.1))
+    }
+
+    #[inline(always)]
+    fn assign(self, mask: M<L>, value: Self) -> Self {
+        Self(self.0, self.0.assign_uint(mask.1, self.1, value.1))
+    }
+}
+
 /// Declares a struct of lanes that `when!` can choose between.
 macro_rules! mergeable {
     ($(#[$doc:meta])* $visibility:vis struct $name:ident { $($(#[$note:meta])* $field:ident: $type:ty,)* }) => {

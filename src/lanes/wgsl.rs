@@ -121,6 +121,14 @@ impl Lanes for Tracer<'_> {
         self.line(format_args!("}}"));
     }
 
+    fn hold_uint(self, value: Name) -> Name {
+        self.hold(value)
+    }
+
+    fn assign_uint(self, mask: Name, held: Name, value: Name) -> Name {
+        self.assign(mask, held, value)
+    }
+
     /// WebGPU keeps stray indices inside the buffer itself.
     #[inline(never)]
     fn load4(self, bank: Bank, index: Name) -> [Name; 4] {

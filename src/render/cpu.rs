@@ -7,15 +7,17 @@ use rayon::prelude::*;
 use super::canvas::{Canvas, TRUTH_WORDS};
 use super::layout::{Banks, Rect, class};
 use super::plan::{Output, Plan};
-use super::raster::{Draw, TILE_WIDTH, Target, sort_key};
-use super::shade::Shader;
+use super::raster::{Draw, TILE_WIDTH, Target, row_words, sort_key};
 use super::shade::resolve::{self, Fragment, SPOT_Y_SHIFT, Samples};
-use crate::lanes::{Host, InstructionSet, Kernel, M, MAX_LANES, U};
+use super::shade::{Shader, Work};
+use crate::lanes::{F, Host, InstructionSet, Kernel, M, MAX_LANES, U};
 
 pub const TILE_HEIGHT: usize = 64;
 const TILE_PIXELS: usize = TILE_WIDTH * TILE_HEIGHT;
 /// Rows whose fragments are queued before they are shaded.
-const BATCH_ROWS: usize = 8;
+const BATCH_ROWS: usize = 16;
+/// Vectors that go through each stage of shading together, few enough to stay in the first cache.
+const BATCH_VECTORS: usize = 8;
 const QUEUE_LEN: usize = 2 * BATCH_ROWS * TILE_WIDTH + MAX_LANES;
 
 /// Fragments of one class, so that every lane of a vector takes the same way through the shader.
@@ -35,8 +37,8 @@ struct Workspace {
 
 thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::new(Workspace {
-        depths: vec![0; 4 * TILE_PIXELS + MAX_LANES],
-        surfaces: vec![0; 4 * TILE_PIXELS + MAX_LANES],
+        depths: vec![0; row_words(4) * TILE_HEIGHT + MAX_LANES],
+        surfaces: vec![0; row_words(4) * TILE_HEIGHT + MAX_LANES],
         pixels: vec![0; TRUTH_WORDS * TILE_PIXELS],
         queues: Box::new(std::array::from_fn(|_| Queue { surfaces: [0; _], depths: [0; _], spots: [0; _], len: 0 })),
     });
@@ -79,7 +81,7 @@ fn aligned(words: &mut [u32], len: usize) -> &mut [u32] {
 impl Workspace {
     fn draw_tile(&mut self, simd: InstructionSet, plan: &Plan, banks: Banks, rect: Rect, order: &[u64]) {
         let multisampled = plan.output == Output::Color { multisampled: true };
-        let row_len = TILE_WIDTH * if multisampled { 4 } else { 1 };
+        let row_len = row_words(if multisampled { 4 } else { 1 });
         let (depths, surfaces) =
             (aligned(&mut self.depths, row_len * rect.height()), aligned(&mut self.surfaces, row_len * rect.height()));
         depths.fill(0);
@@ -117,6 +119,11 @@ fn corners<L: Host>(l: L, x: usize, row: usize) -> U<L> {
     ((l.lane_numbers() + x as u32) << 3) + ((row as u32) << (3 + SPOT_Y_SHIFT))
 }
 
+#[inline(always)]
+fn corner_px<L: Host>(l: L, tile: Rect) -> [F<L>; 2] {
+    [l.f(tile.left as f32), l.f(tile.top as f32)]
+}
+
 /// Turns rows of samples into queues of fragments.
 struct Resolve<'a> {
     multisampled: bool,
@@ -134,9 +141,9 @@ impl Kernel for Resolve<'_> {
     fn run<L: Host>(self, l: L) {
         let samples = if self.multisampled { 4 } else { 1 };
         let every = l.u(0).equals(0);
-        for row in 0..self.depths.len() / (TILE_WIDTH * samples) {
+        for row in 0..self.depths.len() / row_words(samples) {
             for x in (0..self.width).step_by(L::LEN) {
-                let (index, corners) = ((row * TILE_WIDTH + x) * samples, corners(l, x, self.first_row + row));
+                let (index, corners) = (row * row_words(samples) + x * samples, corners(l, x, self.first_row + row));
                 let (depths, surfaces) = (&self.depths[index..], &self.surfaces[index..]);
                 if !self.multisampled {
                     enqueue(
@@ -196,19 +203,24 @@ impl Kernel for Shade<'_> {
     fn run<L: Host>(self, l: L) {
         let shader = Shader::new(l, self.banks);
         let mut colors = [0; QUEUE_LEN];
-        for queue in self.queues.iter_mut() {
+        let mut batch = [Work::new(resolve::whole(l.u(0), l.f(0.0))); BATCH_VECTORS];
+        for (queue, class) in self.queues.iter_mut().zip(0..) {
             let len = std::mem::take(&mut queue.len);
             // Lanes past the end hold older fragments or zeros, whose colours are thrown away.
-            for first in (0..len).step_by(L::LEN) {
-                let fragment = Fragment {
-                    surface: l.read(&queue.surfaces[first..]),
-                    depth: l.read(&queue.depths[first..]).reinterpret(),
-                    spot: l.read(&queue.spots[first..]),
-                };
-                l.write(
-                    shader.color(fragment, l.f(self.rect.left as f32), l.f(self.rect.top as f32)),
-                    &mut colors[first..],
-                );
+            for start in (0..len).step_by(BATCH_VECTORS * L::LEN) {
+                let batch = &mut batch[..(len - start).div_ceil(L::LEN).min(BATCH_VECTORS)];
+                for (vector, work) in batch.iter_mut().enumerate() {
+                    let first = start + vector * L::LEN;
+                    work.fragment = Fragment {
+                        surface: l.read(&queue.surfaces[first..]),
+                        depth: l.read(&queue.depths[first..]).reinterpret(),
+                        spot: l.read(&queue.spots[first..]),
+                    };
+                }
+                shader.color::<true>(batch, class, corner_px(l, self.rect));
+                for (vector, work) in batch.iter().enumerate() {
+                    l.write(work.color, &mut colors[start + vector * L::LEN..]);
+                }
             }
             let pixels = &mut self.pixels[..TILE_PIXELS];
             for (spot, color) in queue.spots[..len].iter().zip(&colors) {
@@ -237,7 +249,7 @@ impl Kernel for Truth<'_> {
             let mut fragment =
                 resolve::whole(l.read(&self.surfaces[index..]), l.read(&self.depths[index..]).reinterpret());
             fragment.spot = fragment.spot + corners(l, index % TILE_WIDTH, index / TILE_WIDTH);
-            let [depth, id, normal] = shader.truth(fragment, l.f(self.rect.left as f32), l.f(self.rect.top as f32));
+            let [depth, id, normal] = shader.truth(fragment, corner_px(l, self.rect));
             l.write4([depth, id, normal, l.u(0)], &mut self.pixels[TRUTH_WORDS * index..]);
         }
     }

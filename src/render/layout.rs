@@ -33,9 +33,9 @@ impl<'a> Banks<'a> {
 pub const ENVIRONMENT: usize = size_of::<Projection>() / 4;
 pub const DOME: usize = (ENVIRONMENT + size_of::<Environment>() / 4).next_multiple_of(4);
 pub const HAZE: usize = DOME + 4 * DOME_COLUMNS * DOME_ROWS;
-/// Two rows an entry: sunlight; then the densities of air and haze, and their steps to the next entry.
+/// Sunlight, then the densities of air and of haze at 16 bits each.
 pub const AIR: usize = HAZE + 4 * HAZE_ENTRIES;
-pub const SHADOW_LEVELS: usize = AIR + 8 * AIR_ENTRIES;
+pub const SHADOW_LEVELS: usize = AIR + 4 * AIR_ENTRIES;
 pub const RECORDS: usize = SHADOW_LEVELS + 4 * 2 * SHADOW_LEVEL_COUNT;
 
 /// A sample names its surface: one of these classes in the top bits, and where its record is in the rest.
@@ -213,6 +213,10 @@ uniforms! {
         sky_beside: Vec3,
         sky_sunward: Vec3,
         bounce: Vec3,
+/// The sky as windows mirror it: low towards the sun, low away from it, and high.
+low_sunward: Vec3,
+low_away: Vec3,
+high_sky: Vec3,
         sun_at_eye: Vec3,
         sun_on_clouds: Vec3,
         lights: f32,

@@ -15,11 +15,11 @@ pub const RAYLEIGH_HEIGHT_KM: f32 = 8.0;
 pub const MIE_HEIGHT_KM: f32 = 1.2;
 /// Haze dims blue a little more than red (an Ångström exponent near 0.6).
 const MIE_TINT: Vec3 = Vec3::new(0.88, 1.0, 1.14);
-const MIE_ALBEDO: f32 = 0.9;
+const MIE_ALBEDO: f32 = 0.96;
 const MIE_ASYMMETRY: f32 = 0.7;
 /// Hillaire's figure for 680 nm understates what ozone takes from the broad red of sRGB, which turns twilight purple.
 const OZONE_PER_KM: Vec3 = Vec3::new(2.0e-3, 1.881e-3, 0.085e-3);
-const GROUND_ALBEDO: f32 = 0.15;
+const GROUND_ALBEDO: f32 = 0.25;
 
 /// A function of altitude and of the cosine of the sun's zenith angle, finest low down and near the horizon.
 struct Table {
@@ -183,11 +183,13 @@ fn rayleigh_phase(cosine: f32) -> f32 {
     3.0 / (16.0 * PI) * (1.0 + cosine * cosine)
 }
 
-/// Cornette and Shanks 1992.
+/// Cornette and Shanks 1992, over an even floor that stands for the finest haze and lights the far side of the sky.
 fn mie_phase(cosine: f32) -> f32 {
     let g2 = MIE_ASYMMETRY * MIE_ASYMMETRY;
     let base = 1.0 + g2 - 2.0 * MIE_ASYMMETRY * cosine;
-    2.0 * rayleigh_phase(cosine) * (1.0 - g2) / ((2.0 + g2) * base * base.sqrt())
+    const EVEN_SHARE: f32 = 0.4;
+    (1.0 - EVEN_SHARE) * 2.0 * rayleigh_phase(cosine) * (1.0 - g2) / ((2.0 + g2) * base * base.sqrt())
+        + EVEN_SHARE / (4.0 * PI)
 }
 
 #[cfg(test)]

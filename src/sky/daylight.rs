@@ -16,14 +16,16 @@ pub const DOME_ROWS: usize = 40;
 /// By sin(angle from the sun / 2).
 pub const HAZE_ENTRIES: usize = 1024;
 /// By altitude, in steps of [`AIR_STEP_M`] from sea level.
-pub const AIR_ENTRIES: usize = 256;
-pub const AIR_STEP_M: f32 = 64.0;
+pub const AIR_ENTRIES: usize = 1280;
+pub const AIR_STEP_M: f32 = 12.0;
 
 /// Makes sunlight from 50° up white.
 const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.04, 1.15);
-const NIGHT_ZENITH: Vec3 = Vec3::new(0.0035, 0.0065, 0.016);
-const NIGHT_HORIZON: Vec3 = Vec3::new(0.011, 0.016, 0.030);
-const MOONLIGHT: Vec3 = Vec3::new(0.030, 0.044, 0.078);
+const NIGHT_ZENITH: Vec3 = Vec3::new(0.0035, 0.007, 0.019);
+const NIGHT_HORIZON: Vec3 = Vec3::new(0.015, 0.022, 0.042);
+const MOONLIGHT: Vec3 = Vec3::new(0.045, 0.072, 0.135);
+/// Photographs show the sky lighter against the land than a meter does, and more cyan than three wavelengths make it.
+const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// What streets, fields and walls send back of the light that falls on them.
 const SURROUNDINGS_ALBEDO: Vec3 = Vec3::new(0.24, 0.21, 0.16);
@@ -79,7 +81,7 @@ impl Grading {
         let metered = (on_ground + sun.dot(LUMINANCE) * 0.22 * sine(sun_sin_elevation)).max(1e-9);
         // The eye adapts less than fully, and less still in twilight, so that evening looks like evening.
         const DUSK: f32 = 0.012;
-        let exposure = 1.75 * powf(metered.max(DUSK), -0.80) * powf((metered / DUSK).min(1.0), -0.56);
+        let exposure = 1.6 * powf(metered.max(DUSK), -0.80) * powf((metered / DUSK).min(1.0), -0.56);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
         let tint = (clear_sky / clear_sky.dot(LUMINANCE).max(1e-12))
             .lerp(Vec3::new(0.96, 1.0, 1.07), smoothstep(-0.25, 0.12, sun_sin_elevation));
@@ -94,7 +96,7 @@ impl Grading {
     fn sky(&self, clear: Vec3, sin_elevation: f32) -> Vec3 {
         let rise = sin_elevation.max(0.0);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
-        (clear * self.scale).lerp(self.grey * (0.72 + 0.42 * rise), self.greyness)
+        (clear * self.scale * SKY_GAIN).lerp(self.grey * (0.72 + 0.42 * rise), self.greyness)
             + NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt())
     }
 }
@@ -136,7 +138,8 @@ impl Daylight {
             haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun),
             dome,
             air: (0..AIR_ENTRIES).map(air_entry).collect(),
-            rayleigh_per_m: atmosphere::RAYLEIGH_PER_KM / 1000.0,
+            // Aerial photographs are always corrected for some of the air's blue.
+            rayleigh_per_m: atmosphere::RAYLEIGH_PER_KM * (0.65 / 1000.0),
             mie_per_m: atmosphere.mie_per_km / 1000.0,
             horizon_sin,
             sky_above,

@@ -5,7 +5,7 @@ use crate::render::canvas::TRUTH_WORDS;
 use crate::render::layout::{Banks, ProjectionLanes, class};
 use crate::render::plan::Output;
 use crate::render::shade::resolve::{self, Fragment, Samples};
-use crate::render::shade::{Shader, vertex};
+use crate::render::shade::{Shader, Work, vertex};
 
 /// Fragments travel between functions as (surface, the bits of the depth, spot).
 const MULTISAMPLED: &str = "
@@ -68,13 +68,14 @@ pub fn wgsl(output: Output) -> String {
             depth: t.word_input("seen.y").reinterpret(),
             spot: t.word_input("seen.z"),
         };
-        let (shader, left_px, top_px) =
-            (Shader::new(t, banks), t.float_input("corner_px.x"), t.float_input("corner_px.y"));
+        let (shader, corner_px) = (Shader::new(t, banks), [t.float_input("corner_px.x"), t.float_input("corner_px.y")]);
         if output == Output::Truth {
-            let [depth, id, normal] = shader.truth(fragment, left_px, top_px);
+            let [depth, id, normal] = shader.truth(fragment, corner_px);
             format!("vec3u({}, {}, {})", depth.1, id.1, normal.1)
         } else {
-            shader.color(fragment, left_px, top_px).1.to_string()
+            let mut batch = [Work::new(fragment)];
+            shader.color::<false>(&mut batch, class::SKY, corner_px);
+            batch[0].color.1.to_string()
         }
     })
 }

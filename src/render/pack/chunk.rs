@@ -43,7 +43,8 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
     for faces in solids {
         for (face, number) in faces.into_iter().zip(&mut numbers) {
             let (rank, face) = (f32::from(chunk.settings[face].rank), &mesh.faces[face]);
-            for triangle in &mesh.triangles[face.triangles.start as usize..face.triangles.end as usize] {
+            let triangles = &mesh.triangles[face.triangles.start as usize..face.triangles.end as usize];
+            for triangle in triangles.chunks(2).flat_map(fanned) {
                 let corners = triangle.map(|vertex| positions[vertex as usize].extend(rank));
                 builder.triangle(corners, number, face.kind != FaceKind::Wall);
             }
@@ -91,4 +92,16 @@ fn direction_word(patch: &Patch, direction: DVec3) -> u32 {
     let turned = (x * direction.x + y * direction.y + z * direction.z).normalize_or_zero();
     let [x, y, z] = turned.to_array().map(|part| (part * 511.0 + 511.5) as u32);
     x | y << 10 | z << 20
+}
+
+/// Turns two triangles that share an edge into (a, b, c) and (a, c, d), which the rasteriser fills as one shape.
+fn fanned(pair: &[[u32; 3]]) -> impl Iterator<Item = [u32; 3]> {
+    let turns = |[a, b, c]: [u32; 3]| [[a, b, c], [b, c, a], [c, a, b]];
+    let (first, second) = (pair[0], pair[pair.len() - 1]);
+    let mut pairs = turns(first).into_iter().flat_map(|first| turns(second).map(|second| [first, second]));
+    pairs
+        .find(|[first, second]| [first[0], first[2]] == second[..2])
+        .unwrap_or([first, second])
+        .into_iter()
+        .take(pair.len())
 }

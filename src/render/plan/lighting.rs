@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3};
 use super::camera::Camera;
 use super::shadow_grid::ShadowGrid;
 use crate::render::layout::{DOME, Environment, RECORDS};
-use crate::sky::daylight::{Conditions, Daylight};
+use crate::sky::daylight::{Conditions, DOME_COLUMNS, DOME_ROWS, Daylight};
 use crate::sky::{Atmosphere, Sky};
 use crate::world::World;
 
@@ -47,10 +47,9 @@ pub fn tables(daylight: &Daylight) -> Vec<u32> {
     let mut words = Vec::with_capacity(2 * RECORDS);
     words.resize(DOME, 0);
     words.extend(daylight.dome.iter().chain(&daylight.haze).flat_map(row));
-    for pair in daylight.air.windows(2) {
-        let ([air, haze], [next_air, next_haze]) = (pair[0].1, pair[1].1);
-        words
-            .extend(row(&pair[0].0).into_iter().chain([air, haze, next_air - air, next_haze - haze].map(f32::to_bits)));
+    for (sunlight, densities) in &daylight.air {
+        let [air, haze] = densities.map(|density| u32::from((density * 65_535.0 + 0.5) as u16));
+        words.extend(sunlight.to_array().map(f32::to_bits).into_iter().chain([air | haze << 16]));
     }
     words.resize(RECORDS, 0);
     words
@@ -60,6 +59,9 @@ pub fn tables(daylight: &Daylight) -> Vec<u32> {
 pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bool) -> Environment {
     let (grid, zenith) = (ShadowGrid::new(sky.sun), camera.projection.zenith.as_dvec3());
     let cloudiness = sky.cloudiness as f32;
+    let dome = |row: f32, column: f32| {
+        daylight.dome[(row * DOME_ROWS as f32) as usize * DOME_COLUMNS + (column * DOME_COLUMNS as f32) as usize]
+    };
     Environment {
         sun: sky.sun.as_vec3(),
         sun_right: grid.right.as_vec3(),
@@ -77,6 +79,9 @@ pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bo
         sky_beside: daylight.sky_beside,
         sky_sunward: daylight.sky_sunward,
         bounce: daylight.bounce,
+        low_sunward: dome(0.25, 0.25),
+        low_away: dome(0.25, 0.9),
+        high_sky: dome(0.8, 0.6),
         sun_at_eye: daylight.sun_at_eye,
         sun_on_clouds: daylight.sun_on_clouds,
         lights: daylight.lights,

@@ -171,5 +171,6 @@ fn draw(
         items: &items,
         order: &order,
     });
-    (origin_m, depths)
+    // Gentle ground turns no slope from the sun, and an empty page costs shading nothing.
+    if depths.iter().all(|depth| *depth == f32::MIN.to_bits()) { (0.0, Vec::new()) } else { (origin_m, depths) }
 }

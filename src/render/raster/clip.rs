@@ -2,7 +2,7 @@
 
 use glam::DVec4;
 
-use super::triangle::Corner;
+use super::fill::Corner;
 use super::{SUBPIXELS, TILE_WIDTH};
 
 /// From the tile's corner.
@@ -13,7 +13,7 @@ const MOST_CORNERS: usize = 8;
 
 #[derive(Default)]
 pub struct Polygon {
-    pub corners: [Corner; MOST_CORNERS],
+    corners: [Corner; MOST_CORNERS],
     pub len: usize,
 }
 
@@ -22,20 +22,20 @@ type Vertex = (DVec4, Option<Corner>);
 
 impl Polygon {
     #[inline(always)]
-    pub fn set_triangle(&mut self, corners: [Corner; 3]) {
-        self.corners[..3].copy_from_slice(&corners);
-        self.len = 3;
+    pub fn take_triangle(&mut self) -> [Corner; 4] {
+        self.len -= 1;
+        [self.corners[0], self.corners[self.len - 1], self.corners[self.len], self.corners[self.len]]
     }
 
-    /// Cuts the triangle that was set. Corners that are `inside` stay as they were snapped, and an edge is always
-    /// cut from its inner end, so that neighbouring triangles still meet exactly.
+    /// Becomes what is left of a triangle. Corners inside every plane stay as they were `snapped`, and an edge is
+    /// always cut from its inner end, so that neighbouring triangles still meet exactly.
     #[inline(never)]
-    pub fn clip(&mut self, clip: [[u32; 4]; 3], inside: [bool; 3], corner_px: [f32; 2], nearest_depth: f32) {
+    pub fn clip(&mut self, clip: [[u32; 4]; 3], snapped: [Option<Corner>; 3], corner_px: [f32; 2], nearest_depth: f32) {
         let mut polygon: [Vertex; MOST_CORNERS + 1] = Default::default();
         for index in 0..3 {
             let [x, y, depth, w] = clip[index].map(|bits| f64::from(f32::from_bits(bits)));
             let point = DVec4::new(x - f64::from(corner_px[0]) * w, y - f64::from(corner_px[1]) * w, depth, w);
-            polygon[index] = (point, inside[index].then_some(self.corners[index]));
+            polygon[index] = (point, snapped[index]);
         }
         let planes = |low_px: f64, high_px: f64| {
             [

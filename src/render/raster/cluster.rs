@@ -1,7 +1,8 @@
 //! One cluster into one tile: its vertices and the culling of its triangles run a vector at a time.
 
 use super::clip::{self, GUARD_PX};
-use super::{SUBPIXELS, Target, triangle};
+use super::fill::Corner;
+use super::{SUBPIXELS, Target, fill};
 use crate::lanes::{Bank, F, Host, M, U, V3};
 use crate::render::layout::{CLUSTER_SIZE, Item, Projection, ProjectionLanes, class};
 use crate::render::shade::vertex;
@@ -11,7 +12,7 @@ pub struct Scratch {
     snapped: [u32; 4 * CLUSTER_SIZE],
     /// For each vertex: its clip coordinates.
     clip: [u32; 4 * CLUSTER_SIZE],
-    spans: triangle::Spans,
+    spans: fill::Spans,
 }
 
 impl Default for Scratch {
@@ -50,29 +51,39 @@ pub fn draw<L: Host, const SAMPLES: usize, const SURFACES: bool>(
     }
     wanted &= u128::MAX >> (128 - item.triangles);
 
+    let flat_faces = matches!(item.surface >> class::SHIFT, class::WALL | class::ROOF);
+    let (rows, clip_rows) = (scratch.snapped.as_chunks::<4>().0, scratch.clip.as_chunks::<4>().0);
     let mut polygon = clip::Polygon::default();
-    while wanted != 0 {
-        let index = wanted.trailing_zeros();
-        wanted &= wanted - 1;
-        let word = triangles[index as usize];
-        let surface = item.surface + (word >> 22) + ((word >> 21 & 1) << class::SHIFT);
-        let corners = [word & 127, word >> 7 & 127, word >> 14 & 127];
-        let rows = scratch.snapped.as_chunks::<4>().0;
-        let (a, b, c) = (rows[corners[0] as usize], rows[corners[1] as usize], rows[corners[2] as usize]);
-        polygon.set_triangle([
-            triangle::Corner::from_row(a),
-            triangle::Corner::from_row(b),
-            triangle::Corner::from_row(c),
-        ]);
-        if clipped >> index & 1 == 1 {
-            let rows = scratch.clip.as_chunks::<4>().0;
-            let clip = [rows[corners[0] as usize], rows[corners[1] as usize], rows[corners[2] as usize]];
-            polygon.clip(clip, [a[3] == 0, b[3] == 0, c[3] == 0], corner_px, projection.nearest_depth);
-        }
-        for fan in 2..polygon.len {
-            let corners = [polygon.corners[0], polygon.corners[fan - 1], polygon.corners[fan]];
-            triangle::fill::<_, SAMPLES, SURFACES>(l.simd(), target, corners, surface, &mut scratch.spans);
-        }
+    let mut surface = 0;
+    while wanted != 0 || polygon.len > 2 {
+        let corners = if polygon.len > 2 {
+            polygon.take_triangle()
+        } else {
+            let index = wanted.trailing_zeros();
+            wanted &= wanted - 1;
+            let (word, next) = (triangles[index as usize], triangles[index as usize + 1]);
+            surface = item.surface + (word >> 22) + ((word >> 21 & 1) << class::SHIFT);
+            let [a, b, c, d] = [word & 127, word >> 7 & 127, word >> 14 & 127, next >> 14 & 127];
+            let [a, b, c, d] = [a as usize, b as usize, c as usize, d as usize];
+            let quad = [
+                Corner::from_row(rows[a]),
+                Corner::from_row(rows[b]),
+                Corner::from_row(rows[c]),
+                Corner::from_row(rows[d]),
+            ];
+            if clipped >> index & 1 == 1 {
+                let snapped = [0, 1, 2].map(|corner| (rows[[a, b, c][corner]][3] == 0).then_some(quad[corner]));
+                polygon.clip([clip_rows[a], clip_rows[b], clip_rows[c]], snapped, corner_px, projection.nearest_depth);
+                continue;
+            }
+            // The next triangle may be the other half of the same face.
+            let fans_on = (word >> 21 == next >> 21) & (next & 0x3fff == word & 127 | (word >> 7 & 127 << 7));
+            let whole =
+                flat_faces & fans_on & (index + 1 < item.triangles) & (rows[d][3] == 0) && fill::is_convex(quad);
+            wanted &= !(u128::from(whole) << index << 1);
+            [quad[0], quad[1], quad[2], std::hint::select_unpredictable(whole, quad[3], quad[2])]
+        };
+        fill::fill::<_, SAMPLES, SURFACES>(l.simd(), target, corners, surface, &mut scratch.spans);
     }
 }
 

@@ -5,7 +5,7 @@
 
 mod clip;
 mod cluster;
-mod triangle;
+mod fill;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
@@ -18,6 +18,11 @@ pub const TILE_WIDTH: usize = 128;
 const RUN: usize = 8;
 /// Steps of the fixed-point grid in a pixel, as on GPUs.
 const SUBPIXELS: f32 = 256.0;
+
+/// The length of a target's rows. Multisampled ones are padded, or a column's samples would all want one cache set.
+pub const fn row_words(samples: usize) -> usize {
+    TILE_WIDTH * samples + if samples > 1 { 2 * RUN } else { 0 }
+}
 
 /// An item, with the pixels that it may touch and a depth that none of it is nearer than.
 #[derive(Debug, Clone, Copy)]
@@ -86,7 +91,7 @@ impl Target<'_> {
         let runs = self.depths.as_chunks::<RUN>().0;
         for row in rect.top.max(tile.top) - tile.top..rect.bottom.min(tile.bottom) - tile.top {
             let mut farthest = nearest;
-            for run in &runs[row as usize * (TILE_WIDTH * SAMPLES / RUN)..][first..end] {
+            for run in &runs[row as usize * (row_words(SAMPLES) / RUN)..][first..end] {
                 farthest = farthest.min(u32x8::load_array_ref(simd, run).bitcast::<f32x8<S>>());
             }
             if farthest.simd_lt(nearest).any_true() {

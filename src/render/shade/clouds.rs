@@ -2,7 +2,7 @@
 
 use super::{Point, Shader};
 use crate::geo::EARTH_RADIUS_M;
-use crate::lanes::{F, Lanes, V3, noise, when};
+use crate::lanes::{F, Lanes, M, V3, noise, when};
 
 const DECK_M: f32 = 1700.0;
 const THICKNESS_M: f32 = 330.0;
@@ -12,16 +12,16 @@ const PER_M: f32 = 1.0 / 1900.0;
 impl<L: Lanes> Shader<'_, L> {
     /// Clouds over `behind`. `dome` is the bare sky there, which far clouds fade into.
     #[inline(always)]
-    pub(super) fn clouds(self, direction: V3<L>, rise: F<L>, dome: V3<L>, behind: V3<L>) -> V3<L> {
+    pub(super) fn clouds(self, direction: V3<L>, rise: F<L>, dome: V3<L>, behind: V3<L>, direct: M<L>) -> V3<L> {
         let env = self.env;
         let rise = (rise - env.horizon_sin()).max(0.0);
         // The deck follows the Earth's curve, so it meets the horizon at a finite distance.
         let slant = (rise.squared() + 2.0 * DECK_M / EARTH_RADIUS_M as f32).sqrt();
         let distance_m = 2.0 * DECK_M / (rise + slant);
         let base = env.eye_in_clouds() + direction * distance_m;
-        let pixel = distance_m * self.pixel_rad() / slant.sqrt() * PER_M;
+        let pixel = distance_m * direct.select(self.pixel_rad(), 0.03) / slant * PER_M;
 
-        let billows = self.billows(base, pixel, 3, 7);
+        let billows = when!(pixel.lt(0.07), self.l.f(0.0), self.billows(base, pixel, 3, 7));
         let here = self.billows(base, pixel, 0, 3) + billows - self.clearing();
         // Further along the ray is higher in the deck: cloud there is a sunlit flank, and cloud here is a dark base.
         let inward = direction * (THICKNESS_M / slant.max(0.22));
@@ -32,13 +32,13 @@ impl<L: Lanes> Shader<'_, L> {
 
         let depth = here.max(0.0) * 2.6 + sunward.max(0.0) * 2.2;
         let towards_sun = direction.dot(env.sun()) * 0.5 + 0.5;
-        let silver_lining = towards_sun.squared().squared().squared().squared() * 1.3 + 0.62;
+        let silver_lining = towards_sun.squared().squared().squared().squared() * 0.7 + 0.7;
         let sunlit = env.sun_on_clouds() * ((depth * 1.5).decay() * silver_lining + 0.07);
         let broken = sunlit + (env.sky_above() * 0.85 + env.bounce() * 0.45) * (1.0 / (depth * 0.22 + 1.0));
         // A closed deck is the grey of the dome, mottled by its thickness.
         let closed = dome * (1.0 - (here + self.clearing()) * 0.42 + (here - sunward) * 0.3);
         let cloud = broken.mix(closed, env.cloudiness().ramp(0.55, 1.0).smooth());
-        behind.mix(dome.mix(cloud, (distance_m * (1.0 / 32_000.0)).decay()), cover)
+        behind.mix(dome.mix(cloud, (distance_m * (1.0 / 26_000.0)).decay()), cover * direct.select(1.0, 0.7))
     }
 
     /// The share of sunlight that the deck lets down to a point.

@@ -24,8 +24,8 @@ pub fn tone_map<L: Lanes>(radiance: V3<L>) -> V3<L> {
 #[inline(always)]
 fn film<L: Lanes>(light: F<L>) -> F<L> {
     let root = light.max(0.0).min(64.0).sqrt();
-    let rising = root * (root * (root * 1.55 + 1.0) + 0.62);
-    rising / (rising + 0.62 - root * 0.06).max(1e-3)
+    let rising = root * (root * (root * 3.1 + 0.75) + 0.5);
+    rising / (rising + 0.6)
 }
 
 /// Bytes at ten bits a channel. An ordered dither (Roberts's R2 sequence) keeps bands out of the sky.

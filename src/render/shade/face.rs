@@ -65,7 +65,7 @@ pub(super) fn band<L: Lanes>(off_middle: F<L>, width: F<L>, per_pixel: F<L>) -> 
 /// Bands in the middle of every unit. They melt into their mean before they can beat against the pixel grid.
 #[inline(always)]
 pub(super) fn stripes<L: Lanes>(at: F<L>, width: F<L>, pixel: F<L>) -> F<L> {
-    let (off_middle, per_pixel) = ((at.fract() - 0.5).abs(), 1.0 / pixel);
-    let sharp = band(off_middle, width, per_pixel) + band(1.0 - off_middle, width, per_pixel);
+    let per_pixel = 1.0 / pixel;
+    let sharp = band(at.fract() - 0.5, width, per_pixel).max(1.0 - (1.0 - width) * per_pixel);
     sharp.mix(width, pixel.ramp(0.36, 0.68))
 }

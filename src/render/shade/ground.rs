@@ -172,6 +172,7 @@ fn overlaid<L: Lanes>(ground: Material<L>, overlay: Texel<L>) -> Material<L> {
     Material {
         albedo: ground.albedo * bare + paint * 0.22,
         glow: ground.glow * bare + paint * 0.6,
+        glint: ground.glint * bare,
         mirror: ground.mirror * bare,
         ..ground
     }

@@ -7,30 +7,25 @@ use crate::render::layout::{AIR, HAZE};
 use crate::sky::daylight::{AIR_ENTRIES, AIR_STEP_M, HAZE_ENTRIES};
 
 impl<L: Lanes> Shader<'_, L> {
-    /// `sky` is what lies along `reflected`.
     #[inline(always)]
-    pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, reflected: V3<L>, sky: V3<L>) -> V3<L> {
+    pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, sun_seen: F<L>) -> V3<L> {
         let (env, frame) = (self.env, self.banks.frame);
         let rise_m =
-            point.position.dot(self.lens.zenith()) + point.position.dot(point.position) * (0.5 / EARTH_RADIUS_M as f32);
-        let step = ((env.eye_altitude_m() + rise_m) * (1.0 / AIR_STEP_M)).max(0.0).min((AIR_ENTRIES - 2) as f32);
-        let (entry, past) = ((step.truncate() << 3) + AIR as u32, step.fract());
-
-        let facing = material.normal.dot(env.sun()).max(0.0);
-        let sunlight = when!(facing.gt(0.0), self.l.v3([0.0; 3]), {
-            let seen = self.sun_seen(point, material, facing) * self.past_clouds(point);
-            V3::from_row(entry.load4_shared(frame)).mix(V3::from_row((entry + 8).load4_shared(frame)), past) * seen
-        });
-        let diffuse = material.albedo * (sunlight * facing + self.ambient(point, material)) + material.glow;
-        let surface =
-            when!(material.mirror.gt(0.0), diffuse, self.mirrored(point, material, reflected, sky, sunlight, diffuse));
-
-        let [air, haze, air_step, haze_step] = (entry + 4).load4_shared(frame);
-        let depth = env.rayleigh_per_m() * ((air.reinterpret() + air_step.reinterpret() * past) * point.distance_m)
-            + env.mie_per_m() * ((haze.reinterpret() + haze_step.reinterpret() * past) * point.distance_m);
+            point.position.dot(self.lens.zenith()) + point.distance_m.squared() * (0.5 / EARTH_RADIUS_M as f32);
+        let step = ((env.eye_altitude_m() + rise_m) * (1.0 / AIR_STEP_M)).max(0.0).min((AIR_ENTRIES - 1) as f32);
+        let air = ((step.truncate() << 2) + AIR as u32).load4(frame);
         let half_sine = (0.5 - point.view.dot(env.sun()) * 0.5).max(0.0).min(0.9999).sqrt();
         let distant = V3::from_row((((half_sine * HAZE_ENTRIES as f32).truncate() << 2) + HAZE as u32).load4(frame));
-        distant + (surface - distant) * V3::new(depth.x.decay(), depth.y.decay(), depth.z.decay())
+
+        let facing = material.normal.dot(env.sun()).max(0.0);
+        let (sunlight, glint) = (V3::from_row(air) * sun_seen, material.glint * (facing * 20.0).min(1.0));
+        let surface =
+            material.albedo * (sunlight * facing + self.ambient(point, material)) + sunlight * glint + material.glow;
+
+        let path_m = point.distance_m * (1.0 / 65_535.0);
+        let depth =
+            env.rayleigh_per_m() * (air[3].field(0, 16) * path_m) + env.mie_per_m() * (air[3].field(16, 16) * path_m);
+        distant + (surface - distant) * V3::new(veil(depth.x), veil(depth.y), veil(depth.z))
     }
 
     #[inline(always)]
@@ -40,38 +35,36 @@ impl<L: Lanes> Shader<'_, L> {
         let beside = env.sky_beside() + env.sky_sunward() * material.normal.dot(env.sunward());
         let sky = beside * (1.0 - rise.abs()) + env.sky_above() * rise.max(0.0);
         // What hides the sky is itself lit, so shade is never black.
-        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.55 + 0.45) + (1.0 - material.openness) * 0.3;
+        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.55 + 0.45) + (1.0 - material.openness) * 0.38;
         sky * material.openness + env.bounce() * surroundings
     }
 
+    /// The sun's highlight on a mirror, as a share of sunlight before Fresnel's factor.
     #[inline(always)]
-    fn mirrored(
-        self,
-        point: &Point<L>,
-        material: &Material<L>,
-        reflected: V3<L>,
-        sky: V3<L>,
-        sunlight: V3<L>,
-        diffuse: V3<L>,
-    ) -> V3<L> {
-        let env = self.env;
-        let towards_eye = (-point.view.dot(material.normal)).max(0.02);
-        let fresnel = fresnel_schlick(material.reflectance, towards_eye) * material.mirror;
-        let clear = (reflected.dot(point.up) - material.skyline_sin).ramp(-0.45, 0.05);
-        let seen = (env.bounce() * 0.5 + env.sky_beside() * 0.3).mix(sky, clear.squared());
-        let halfway = (env.sun() - point.view).normalize();
-        let glint = distribution_ggx(halfway.dot(material.normal), material.roughness) * 0.25 / towards_eye.max(0.2);
-        // The whole glint of a pane is far past white; holding it back keeps the window's shape.
-        let glint = sunlight * (glint / (glint * 0.04 + 1.0));
-        diffuse + (seen + glint - diffuse * 0.6) * fresnel
+    pub(super) fn highlight(self, reflected: V3<L>, towards_eye: F<L>, roughness: F<L>) -> F<L> {
+        let alignment = reflected.dot(self.env.sun());
+        when!(alignment.gt(0.5), self.l.f(0.0), {
+            // A facet must tilt by half the angle between the sun and the mirror's direction.
+            let halfway = (alignment * 0.5 + 0.5).sqrt();
+            let glint = distribution_ggx(halfway, roughness) * alignment.ramp(0.5, 0.8) * 0.25 / towards_eye.max(0.2);
+            // The whole glint of a pane is far past white; holding it back keeps the window's shape.
+            glint / (glint * 0.05 + 1.0)
+        })
     }
 }
 
-/// Schlick 1994.
+/// What is left of a surface behind this optical depth of air. It starts at half the slope of e^-x and meets it
+/// by x = 2: near air lies largely in the shade of what it veils, and a clear foreground is what the eye reports.
 #[inline(always)]
-fn fresnel_schlick<L: Lanes>(reflectance: V3<L>, cosine: F<L>) -> V3<L> {
+fn veil<L: Lanes>(depth: F<L>) -> F<L> {
+    1.0 / (depth * (depth * (depth * 0.45 + 0.45) + 0.5) + 1.0)
+}
+
+/// What Schlick 1994 adds of the way from the reflectance square on to 1.
+#[inline(always)]
+pub(super) fn fresnel_schlick<L: Lanes>(cosine: F<L>) -> F<L> {
     let away = (1.0 - cosine).max(0.0);
-    reflectance.mix(cosine.0.v3([1.0; 3]), away.squared().squared() * away)
+    away.squared().squared() * away
 }
 
 /// Walter et al. 2007, times π, which sunlight here already lacks.

@@ -15,9 +15,9 @@ pub mod vertex;
 mod wall;
 mod water;
 
-use resolve::{Fragment, SPOT_QUARTERS_SHIFT, SPOT_Y_SHIFT};
+use resolve::{Fragment, SPOT_QUARTERS_SHIFT};
 
-use super::layout::{Banks, EnvironmentLanes, ProjectionLanes, class};
+use super::layout::{Banks, Casters, EnvironmentLanes, ProjectionLanes, class};
 use crate::lanes::{F, Lanes, M, U, V3, mergeable, when};
 
 #[derive(Clone, Copy)]
@@ -36,8 +36,7 @@ struct Point<L: Lanes> {
     /// Unit, from the eye towards the point.
     view: V3<L>,
     distance_m: F<L>,
-    /// Along the view axis.
-    depth_m: F<L>,
+
     pixel_m: F<L>,
     up: V3<L>,
 }
@@ -48,13 +47,12 @@ mergeable! {
         normal: V3<L>,
         /// The share of the sky's light that arrives.
         openness: F<L>,
+        /// Light that leaves whatever the sun does: lamps, and what glass mirrors.
         glow: V3<L>,
-        /// The share of the pixel that is glass or water, and that part's reflectance square on.
+        /// The share of sunlight that is mirrored to the eye.
+        glint: F<L>,
+        /// The share of the true sky, clouds and all, that is mirrored to the eye.
         mirror: F<L>,
-        reflectance: V3<L>,
-        roughness: F<L>,
-        /// The sine of the elevation below which a mirror shows its surroundings, not the sky.
-        skyline_sin: F<L>,
         /// How far to step out before looking for shadows: along the normal in blurs, and towards the sun.
         shadow_lift: F<L>,
         shadow_reach_m: F<L>,
@@ -65,17 +63,36 @@ impl<L: Lanes> Material<L> {
     #[inline(always)]
     fn matte(albedo: V3<L>, normal: V3<L>, openness: F<L>) -> Self {
         let zero = openness.0.f(0.0);
+        let glow = V3::splat(zero);
+        Self { albedo, normal, openness, glow, glint: zero, mirror: zero, shadow_lift: zero, shadow_reach_m: zero }
+    }
+}
+
+/// A fragment on its way through the stages of shading.
+#[derive(Clone, Copy)]
+pub struct Work<L: Lanes> {
+    pub fragment: Fragment<L>,
+    /// Eight-bit sRGB times the quarters covered, at ten bits a channel, so that a pixel's fragments simply add.
+    pub color: U<L>,
+    point: Point<L>,
+    material: Material<L>,
+    taps: shadow::Taps<L>,
+    sun_seen: F<L>,
+    radiance: V3<L>,
+}
+
+impl<L: Lanes> Work<L> {
+    #[inline(always)]
+    pub fn new(fragment: Fragment<L>) -> Self {
+        let (zero, black) = (fragment.depth.0.f(0.0), fragment.depth.0.v3([0.0; 3]));
         Self {
-            albedo,
-            normal,
-            openness,
-            glow: V3::splat(zero),
-            mirror: zero,
-            reflectance: V3::splat(zero),
-            roughness: zero,
-            skyline_sin: zero,
-            shadow_lift: zero,
-            shadow_reach_m: zero,
+            fragment,
+            color: zero.bits(),
+            point: Point { position: black, view: black, distance_m: zero, pixel_m: zero, up: black },
+            material: Material::matte(black, black, zero),
+            taps: shadow::Taps::none(zero.0),
+            sun_seen: zero,
+            radiance: black,
         }
     }
 }
@@ -86,46 +103,86 @@ impl<'a, L: Lanes> Shader<'a, L> {
         Self { l, banks, lens: ProjectionLanes(l, banks.frame), env: EnvironmentLanes(l, banks.frame) }
     }
 
-    /// Eight-bit sRGB times the quarters covered, at ten bits a channel, so that a pixel's fragments simply add.
-    /// The fragment's spot counts from the pixel at `left_px`, `top_px`.
+    /// Colours a batch, one stage at a time: short loops let the processor overlap each vector's waits with the next.
+    ///
+    /// If `SORTED`, every fragment is of `class`. Spots count from the pixel at `corner_px`.
     #[inline(always)]
-    pub fn color(self, fragment: Fragment<L>, left_px: F<L>, top_px: F<L>) -> U<L> {
-        let (point, x_px, y_px) = self.locate(fragment, left_px, top_px);
-        let (class, record) = (fragment.surface >> class::SHIFT, fragment.surface & class::RECORD);
-        let solid = !class.equals(class::SKY);
+    pub fn color<const SORTED: bool>(self, batch: &mut [Work<L>], class: u32, corner_px: [F<L>; 2]) {
+        // Sets a field of the fragments whose class is, or is not, the one named.
+        macro_rules! stage {
+            ($is:literal, $class:expr, $work:ident.$field:ident = $value:expr) => {
+                if !SORTED {
+                    for $work in batch.iter_mut() {
+                        let matches = ($work.fragment.surface >> class::SHIFT).equals($class);
+                        $work.$field = when!(if $is { matches } else { !matches }, $work.$field, $value);
+                    }
+                } else if (class == $class) == $is {
+                    for $work in batch.iter_mut() {
+                        $work.$field = $value;
+                    }
+                }
+            };
+        }
+        for work in batch.iter_mut() {
+            work.point = self.locate(work.fragment, corner_px);
+        }
+        stage!(true, class::GROUND, work.material = self.ground(&work.point, work.fragment.record()));
+        stage!(true, class::WALL, work.material = self.wall(&work.point, work.fragment.record()));
+        stage!(true, class::ROOF, work.material = self.roof(&work.point, work.fragment.record()));
+        stage!(true, class::TREE, work.material = self.tree(&work.point, work.fragment.record()));
 
-        let black = self.l.v3([0.0; 3]);
-        let mut material = Material::matte(black, black, self.l.f(0.0));
-        material = when!(class.equals(class::GROUND), material, self.ground(&point, record));
-        material = when!(class.equals(class::WALL), material, self.wall(&point, record));
-        material = when!(class.equals(class::ROOF), material, self.roof(&point, record));
-        material = when!(class.equals(class::TREE), material, self.tree(&point, record));
+        stage!(false, class::SKY, work.sun_seen = self.past_clouds(&work.point));
+        for casters in [Casters::Terrain, Casters::Built] {
+            let cast = if casters == Casters::Built { self.env.built_shadows() } else { self.env.terrain_shadows() };
+            if SORTED && !self.l.enter(cast.gt(0.0).1) {
+                continue;
+            }
+            stage!(false, class::SKY, work.taps = self.find_taps(casters, cast, &work.point, &work.material));
+            stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.filter(&work.taps));
+        }
 
         // One look at the sky serves both those who see it and those who mirror it.
-        let mirrors = material.mirror.gt(0.0);
-        let reflected = point.view - material.normal * (point.view.dot(material.normal) * 2.0);
-        let sky = when!(mirrors | !solid, black, self.sky(reflected, !solid | class.equals(class::GROUND), !solid));
-        let radiance = when!(solid, sky, self.lit(&point, &material, reflected, sky));
-        color::encode(color::tone_map(radiance), x_px, y_px) * (fragment.spot >> SPOT_QUARTERS_SHIFT)
+        if !SORTED || class == class::SKY || class == class::GROUND {
+            for work in batch.iter_mut() {
+                let direct = work.fragment.surface.equals(class::SKY);
+                let normal = work.material.normal * direct.select(0.0, 1.0);
+                let wanted = direct | work.material.mirror.gt(0.0);
+                work.radiance = when!(wanted, self.l.v3([0.0; 3]), self.sky(work.point.reflected(normal), direct));
+            }
+        }
+        stage!(
+            true,
+            class::GROUND,
+            work.material =
+                Material { glow: work.material.glow + work.radiance * work.material.mirror, ..work.material }
+        );
+        stage!(false, class::SKY, work.radiance = self.lit(&work.point, &work.material, work.sun_seen));
+        for work in batch.iter_mut() {
+            let [x_px, y_px] = work.fragment.in_picture_px(corner_px);
+            work.color =
+                color::encode(color::tone_map(work.radiance), x_px, y_px) * (work.fragment.spot >> SPOT_QUARTERS_SHIFT);
+        }
     }
 
     #[inline(always)]
-    fn locate(self, fragment: Fragment<L>, left_px: F<L>, top_px: F<L>) -> (Point<L>, F<L>, F<L>) {
-        let lens = self.lens;
-        let x_px = left_px + fragment.spot.field(0, SPOT_Y_SHIFT) * 0.125;
-        let y_px = top_px + fragment.spot.field(SPOT_Y_SHIFT, SPOT_Y_SHIFT) * 0.125;
-        let across = lens.right() * ((x_px - lens.centre_x_px()) * lens.per_focal_px())
-            + lens.down() * ((y_px - lens.centre_y_px()) * lens.per_focal_px());
-        let ray = lens.forward() + across * lens.perspective();
+    fn locate(self, fragment: Fragment<L>, corner_px: [F<L>; 2]) -> Point<L> {
+        let (lens, [x_px, y_px]) = (self.lens, fragment.in_picture_px(corner_px));
+        let (x, y) =
+            ((x_px - lens.centre_x_px()) * lens.per_focal_px(), (y_px - lens.centre_y_px()) * lens.per_focal_px());
+        let across = lens.right() * x + lens.down() * y;
+        let stretch = ((x * x + y * y) * lens.perspective() + 1.0).sqrt();
+        let depth_m = self.depth_m(fragment);
+        let position = lens.forward() * depth_m + across * (depth_m * lens.perspective() + lens.parallel());
+        let (view, distance_m) = ((lens.forward() + across * lens.perspective()) * (1.0 / stretch), depth_m * stretch);
+        Point { position, view, distance_m, pixel_m: lens.pixel_m(distance_m), up: lens.up_at(position) }
+    }
+
+    /// Along the view axis.
+    #[inline(always)]
+    fn depth_m(self, fragment: Fragment<L>) -> F<L> {
         // The sky's depth is 0, which must not make infinities.
-        let depth = fragment.depth.max(1e-12);
-        let depth_m =
-            (lens.depth_offset() - depth * lens.parallel()) / (depth * lens.perspective() - lens.depth_slope());
-        let position = ray * depth_m + across * lens.parallel();
-        let stretch = ray.length();
-        let distance_m = depth_m * stretch;
-        let (view, pixel_m, up) = (ray * (1.0 / stretch), lens.pixel_m(distance_m), lens.up_at(position));
-        (Point { position, view, distance_m, depth_m, pixel_m, up }, x_px, y_px)
+        let (lens, depth) = (self.lens, fragment.depth.max(1e-12));
+        (lens.depth_offset() - depth * lens.parallel()) / (depth * lens.perspective() - lens.depth_slope())
     }
 
     /// False in drafts.
@@ -139,7 +196,12 @@ impl<L: Lanes> Point<L> {
     /// A pixel's extent along a direction in a surface, which grows as the surface turns edge on.
     #[inline(always)]
     fn pixel_along_m(&self, direction: V3<L>, per_facing: F<L>) -> F<L> {
-        self.pixel_m * ((self.view.dot(direction) * per_facing).squared() + 1.0).sqrt()
+        self.pixel_m * (self.view.dot(direction).abs() * per_facing * 0.8 + 0.8)
+    }
+
+    #[inline(always)]
+    fn reflected(&self, normal: V3<L>) -> V3<L> {
+        self.view - normal * (self.view.dot(normal) * 2.0)
     }
 
     /// The reciprocal of the cosine between the view and a normal.

@@ -1,6 +1,7 @@
 //! From a pixel's four samples to at most two fragments, so that shading runs twice only where surfaces meet.
 
 use crate::lanes::{F, Lanes, M, U};
+use crate::render::layout::class;
 
 /// The standard pattern of 4× multisampling, in eighths of a pixel from its corner.
 pub const SAMPLE_EIGHTHS: [[u32; 2]; 4] = [[3, 1], [7, 3], [1, 5], [5, 7]];
@@ -18,6 +19,22 @@ pub struct Fragment<L: Lanes> {
     pub surface: U<L>,
     pub depth: F<L>,
     pub spot: U<L>,
+}
+
+impl<L: Lanes> Fragment<L> {
+    #[inline(always)]
+    pub fn record(self) -> U<L> {
+        self.surface & class::RECORD
+    }
+
+    /// The spot counts from the pixel at `corner_px`.
+    #[inline(always)]
+    pub fn in_picture_px(self, [left_px, top_px]: [F<L>; 2]) -> [F<L>; 2] {
+        [
+            left_px + self.spot.field(0, SPOT_Y_SHIFT) * 0.125,
+            top_px + self.spot.field(SPOT_Y_SHIFT, SPOT_Y_SHIFT) * 0.125,
+        ]
+    }
 }
 
 const fn spot([x, y]: [u32; 2], quarters: u32) -> u32 {

@@ -10,9 +10,9 @@ const SUN_RADIUS_RAD: f32 = 0.00465;
 const STAR_CELLS: f32 = 70.0;
 
 impl<L: Lanes> Shader<'_, L> {
-    /// Clouds are drawn only where `cloudy` holds, and the sun and stars only where `direct` does.
+    /// Where it is not seen `direct`, it has no sun or stars, and its clouds are blurred.
     #[inline(always)]
-    pub(super) fn sky(self, direction: V3<L>, cloudy: M<L>, direct: M<L>) -> V3<L> {
+    pub(super) fn sky(self, direction: V3<L>, direct: M<L>) -> V3<L> {
         let env = self.env;
         let rise = direction.dot(self.lens.zenith());
         let dome = self.dome(direction, rise);
@@ -25,7 +25,7 @@ impl<L: Lanes> Shader<'_, L> {
                 with_sun + self.stars(direction) * (env.stars() * rise.ramp(0.02, 0.25))
             )
         });
-        when!(cloudy & env.cloudiness().gt(0.0), clear, self.clouds(direction, rise, dome, clear))
+        when!(env.cloudiness().gt(0.0), clear, self.clouds(direction, rise, dome, clear, direct))
     }
 
     #[inline(always)]

@@ -9,40 +9,36 @@ use crate::world::World;
 
 mergeable! {
     struct Identity {
-        /// The id's bits.
-        id: F<L>,
+        id: U<L>,
         normal: V3<L>,
     }
 }
 
-/// Keeps an id's bits those of an ordinary float, which no GPU flushes to zero.
-const ID_MARK: u32 = 1 << 30;
-
 impl<L: Lanes> Shader<'_, L> {
     /// The bits of the depth in metres, the id, and the normal in the render frame at a byte an axis.
     #[inline(always)]
-    pub fn truth(self, fragment: Fragment<L>, left_px: F<L>, top_px: F<L>) -> [U<L>; 3] {
-        let (point, ..) = self.locate(fragment, left_px, top_px);
-        let (class, record) = (fragment.surface >> class::SHIFT, fragment.surface & class::RECORD);
-        let mut seen = Identity { id: self.l.u(ID_MARK).reinterpret(), normal: point.up };
+    pub fn truth(self, fragment: Fragment<L>, corner_px: [F<L>; 2]) -> [U<L>; 3] {
+        let point = self.locate(fragment, corner_px);
+        let (class, record) = (fragment.surface >> class::SHIFT, fragment.record());
+        let mut seen = Identity { id: self.l.u(0), normal: point.up };
         seen = when!(class.equals(class::GROUND), seen, {
             let page = self.on_page(&point, record);
             let (index, across, up) = texel_index(page.layers[0], page.u, page.v);
             let nearest =
                 index + across.gt(0.5).select_word(1, 0) + up.gt(0.5).select_word((page.layers[0] & 255) + 1, 0);
-            let id = (nearest.load4(self.banks.maps)[0] | ID_MARK).reinterpret();
+            let id = nearest.load4(self.banks.maps)[0];
             Identity { id, normal: page.normal(&point, self.layer(&page, 1)) }
         });
         seen = when!(class.equals(class::WALL) | class.equals(class::ROOF), seen, {
             let face = self.face(&point, record);
-            Identity { id: (face.id | ID_MARK).reinterpret(), normal: face.normal }
+            Identity { id: face.id, normal: face.normal }
         });
         seen = when!(class.equals(class::TREE), seen, {
-            Identity { id: self.l.u(World::TREE_ID | ID_MARK).reinterpret(), normal: self.tree(&point, record).normal }
+            Identity { id: self.l.u(World::TREE_ID), normal: self.tree(&point, record).normal }
         });
         let bytes = seen.normal * 127.0 + self.l.v3([128.5; 3]);
         let normal = bytes.x.truncate() | bytes.y.truncate() << 8 | bytes.z.truncate() << 16;
-        let depth = class.equals(class::SKY).select_word(f32::INFINITY.to_bits(), point.depth_m.bits());
-        [depth, seen.id.bits() ^ ID_MARK, normal]
+        let depth = class.equals(class::SKY).select_word(f32::INFINITY.to_bits(), self.depth_m(fragment).bits());
+        [depth, seen.id, normal]
     }
 }

@@ -1,6 +1,7 @@
 //! Facades: storeys, windows, shop fronts and curtain walls, by day and lit at night.
 
 use super::face::{Face, band, stripes};
+use super::light::fresnel_schlick;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
 use crate::lanes::{F, Lanes, U, V3, hash, mergeable, noise, unit_from_hash, when};
@@ -66,13 +67,20 @@ impl<L: Lanes> Shader<'_, L> {
                 height_m: face.extent.field(16, 16) * (1.0 / WALL_STEPS_PER_M),
             };
             let openness = (1.0 - skyline_sin * 0.85) * (y_m.ramp(-1.0, 5.0) * 0.25 + 0.75);
-            let masonry = Material { albedo: plain.albedo * weathering(&face, &at), openness, skyline_sin, ..plain };
-            when!(!(face.counts >> 24).equals(0), masonry, self.windows(point, &face, &at, masonry))
+            let masonry = Material { albedo: plain.albedo * weathering(&face, &at), openness, ..plain };
+            when!(!(face.counts >> 24).equals(0), masonry, self.windows(point, &face, &at, masonry, skyline_sin))
         })
     }
 
     #[inline(always)]
-    fn windows(self, point: &Point<L>, face: &Face<L>, at: &OnWall<L>, wall: Material<L>) -> Material<L> {
+    fn windows(
+        self,
+        point: &Point<L>,
+        face: &Face<L>,
+        at: &OnWall<L>,
+        wall: Material<L>,
+        skyline_sin: F<L>,
+    ) -> Material<L> {
         let grid = in_grid(face, at);
         let curtain = face.is(Pattern::Glass).select(1.0, 0.0);
         let between_ground_and_eaves = band(at.y_m - at.height_m * 0.5, at.height_m, 1.0 / at.pixel_y_m);
@@ -89,24 +97,43 @@ impl<L: Lanes> Shader<'_, L> {
         let luck = unit_from_hash(room);
         let blind = self.l.f(0.25).mix(luck.squared() * luck, distinct);
         let interior = (self.l.v3([0.012, 0.016, 0.022]) + self.l.v3([0.13, 0.12, 0.10]) * blind)
-            .mix(wall.albedo * (blind * 0.3 + 0.22), curtain);
-        let masonry = (wall.albedo * (opening.relief - curtain * 0.3)).mix(self.l.v3([0.55, 0.54, 0.5]), opening.frame);
-        let coating = wall.albedo * 0.55 + self.l.v3([0.10, 0.12, 0.14]);
+            .mix(wall.albedo * (blind * 0.16 + 0.1), curtain);
+        let masonry =
+            (wall.albedo * (opening.relief - curtain * 0.25)).mix(self.l.v3([0.55, 0.54, 0.5]), opening.frame);
+
         // Panes are never quite flush, which is what makes a glass tower glitter.
-        let warp = (luck - 0.5) * distinct * opening.glass * 0.035;
+        let warp = (luck - 0.5) * distinct * 0.05;
+        let reflected = point.reflected(wall.normal) + point.up * warp;
+        let towards_eye = 1.0 / at.per_facing;
+        let coating = self.l.v3([0.07, 0.08, 0.095]) + (wall.albedo * 0.75 + self.l.v3([0.07; 3])) * curtain;
+        let fresnel =
+            coating.mix(self.l.v3([1.0; 3]), fresnel_schlick(towards_eye)) * opening.glass.max(curtain * 0.35);
+        let neighbours = when!(curtain.gt(0.0), curtain, {
+            let (x_m, y_m) = (at.x_m + reflected.dot(at.along) * at.per_facing.min(3.0) * 40.0, at.y_m + warp * 60.0);
+            noise(x_m * 0.045 + face.id.field(0, 8), y_m * 0.014) * at.pixel_x_m.ramp(14.0, 5.0)
+        });
+        let glow = self.in_glass(reflected.dot(point.up), reflected.dot(self.env.sunward()), skyline_sin, neighbours)
+            * fresnel;
         Material {
             albedo: masonry.mix(interior, opening.glass),
-            normal: wall.normal + (at.along + point.up * (room.field(8, 4) * 0.13 - 1.0)) * warp,
             glow: when!(
                 self.env.lights().gt(0.0),
-                wall.glow,
-                self.lamps(face, at, &grid, room, distinct, opening.glass, masonry)
+                glow,
+                glow + self.lamps(face, at, &grid, room, distinct, opening.glass, masonry)
             ),
-            mirror: opening.glass.max(curtain * 0.6),
-            reflectance: self.l.v3([0.075, 0.085, 0.10]).mix(coating, curtain),
-            roughness: self.l.f(0.07),
+            glint: self.highlight(reflected, towards_eye, self.l.f(0.06)) * fresnel.y,
             ..wall
         }
+    }
+
+    /// What a window mirrors: the sky above the skyline, and the town below it, lighter and darker by `neighbours`.
+    #[inline(always)]
+    fn in_glass(self, rise: F<L>, sunward: F<L>, skyline_sin: F<L>, neighbours: F<L>) -> V3<L> {
+        let env = self.env;
+        let low = env.low_away().mix(env.low_sunward(), (sunward * 0.5 + 0.5).squared().squared());
+        let sky = low.mix(env.high_sky(), rise.ramp(0.05, 0.6));
+        let town = (env.bounce() * 0.6 + env.sky_beside() * 0.35) * (neighbours * 0.8 + 1.0);
+        town.mix(sky, (rise - skyline_sin + neighbours * 0.2).ramp(-0.6, 0.05).squared())
     }
 
     /// Rooms light up one by one through dusk. Far off they merge into patches, and then into a glow.
@@ -124,19 +151,19 @@ impl<L: Lanes> Shader<'_, L> {
     ) -> V3<L> {
         let building = hash(face.id);
         let office = (face.is(Pattern::Office) | face.is(Pattern::Glass)).select(1.0, 0.0);
-        let patch = noise(grid.x * 0.16 + building.field(8, 8), grid.y * 0.45 + building.field(16, 8));
-        let patchy = (grid.pixel_x * 0.16).max(grid.pixel_y * 0.45).ramp(1.0, 0.4);
-        let busy = unit_from_hash(building).squared() * 0.3 + 0.10 + patch * patchy * (office * 0.25 + 0.22);
+        let patch = noise(grid.x * 0.11 + building.field(8, 8), grid.y * 0.8 + building.field(16, 8));
+        let patchy = (grid.pixel_x * 0.11).max(grid.pixel_y * 0.8).ramp(1.2, 0.5);
+        let busy = unit_from_hash(building).squared() * 0.26 + 0.08 + patch * patchy * (office * 0.16 + 0.1);
         let share = busy.max(0.01).mix(0.7, grid.shop) * self.env.lights();
         let again = hash(room);
         let on = ((share - unit_from_hash(again)) * 40.0).saturate() * (again.field(8, 6) * 0.02 + 0.35);
-        let coolness = office * building.field(12, 2) * 0.25 + (again.field(14, 4) * 0.04 - 0.3) * distinct + 0.2;
+        let coolness = office * building.field(12, 2) * 0.17 + (again.field(14, 4) * 0.04 - 0.3) * distinct + 0.2;
         let tint = self.l.v3([1.0, 0.52, 0.18]).mix(self.l.v3([0.85, 0.88, 0.8]), coolness.saturate());
         // Ceilings are the brightest part of a room seen from outside.
         let ceiling = (grid.y.fract() - 0.5) * grid.pixel_y.ramp(0.25, 0.1) * 1.3 + 1.0;
-        let from_the_street =
-            self.l.v3([0.5, 0.29, 0.12]) * (self.env.lights() / ((at.y_m * 0.16).squared() + 1.0) * 0.55);
-        tint * ((share * 0.7).mix(on, distinct) * glass * ceiling * 1.25) + masonry * from_the_street * (1.0 - glass)
+        let from_the_street = self.l.v3([0.5, 0.29, 0.12])
+            * (self.env.lights() / (at.y_m.abs() * 0.1 + (at.y_m * 0.06).squared() + 1.0) * 0.6);
+        tint * ((share * 0.7).mix(on, distinct) * glass * ceiling * 0.95) + masonry * from_the_street * (1.0 - glass)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Ripples. Those too fine for the pixel become roughness, so that the sun's glitter spreads with distance.
 
+use super::light::fresnel_schlick;
 use super::{Material, Point, Shader};
 use crate::lanes::{F, Lanes, V3, noise_with_slope, when};
 
@@ -16,9 +17,9 @@ impl<L: Lanes> Shader<'_, L> {
         for (per_m, steepness, [cos, sin]) in [
             (4.0, 0.035, [1.0, 0.5]),
             (1.0, 0.04, [1.0, -0.25]),
-            (0.25, 0.032, [1.0, 0.25]),
-            (0.0625, 0.016, [1.0, -0.5]),
-            (0.007_812_5, 0.008, [1.0, 0.5]),
+            (0.25, 0.026, [1.0, 0.25]),
+            (0.0625, 0.011, [1.0, -0.5]),
+            (0.007_812_5, 0.005, [1.0, 0.5]),
         ] {
             let strength = (pixel_m * per_m).ramp(0.6, 0.2) * (pixel_m * per_m).ramp(0.0005, 0.002) * steepness;
             tilt = when!(self.detailed() & strength.gt(0.0), tilt, {
@@ -34,13 +35,15 @@ impl<L: Lanes> Shader<'_, L> {
         // Of unseen waves, the faces turned to the eye fill most of the view, so far water mirrors higher sky.
         let level_view = point.view - point.up * point.view.dot(point.up);
         let normal = point.up + tilt - level_view * (unresolved * 0.085 + 0.015);
+        let normal = ground.normal.mix(normal, share).normalize();
+        let towards_eye = (-point.view.dot(normal)).max(0.02);
+        let mirror = (fresnel_schlick(towards_eye) * (1.0 - REFLECTANCE) + REFLECTANCE) * share;
         Material {
-            normal: ground.normal.mix(normal, share).normalize(),
+            albedo: ground.albedo * (1.0 - mirror),
+            normal,
             glow: ground.glow * (1.0 - share * 0.6),
-            mirror: share,
-            reflectance: self.l.v3([REFLECTANCE; 3]),
-            roughness: unresolved * 0.15 + 0.04,
-            skyline_sin: self.l.f(-1.0),
+            glint: self.highlight(point.reflected(normal), towards_eye, unresolved * 0.13 + 0.04) * mirror,
+            mirror,
             ..ground
         }
     }
