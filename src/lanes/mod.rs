@@ -87,6 +87,10 @@ pub trait Lanes: Copy {
         self.load4(bank, index)
     }
 
+    /// A hint that these words will soon be loaded.
+    #[inline(always)]
+    fn prefetch(self, _bank: Bank, _index: Self::U) {}
+
     // The rest serve `when!`, which is a skip and a select on the host, and an `if` over variables in WGSL.
 
     fn enter(self, mask: Self::M) -> bool;

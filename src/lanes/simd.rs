@@ -54,16 +54,37 @@ impl<S: Simd> Lanes for Wide<S> {
     #[inline(always)]
     fn load4(self, bank: Bank, index: Self::U) -> [Self::U; 4] {
         let last = bank.words.len().checked_sub(4).expect("a bank holds at least one row");
-        let index = index.min(self.uint(last.min(u32::MAX as usize) as u32));
+        let mut indices = [0; MAX_LANES];
+        index.min(self.uint(last.min(u32::MAX as usize) as u32)).store_slice(&mut indices[..Self::LEN]);
         let mut rows = [[0; 4]; MAX_LANES];
         for lane in 0..Self::LEN {
-            // SAFETY: every index was just clamped to `last`, so the four words are inside the slice.
-            // A check for each lane would make shading markedly slower.
+            // SAFETY: every index was just clamped to `last`, so the four words are inside the slice. The volatile
+            // read is of a local; it keeps the compiler from extracting lanes one by one, which is slower.
             #[allow(unsafe_code)]
-            let row = unsafe { bank.words.as_ptr().add(index[lane] as usize).cast::<[u32; 4]>().read() };
+            let row = unsafe {
+                let index = std::ptr::read_volatile(&indices[lane]);
+                bank.words.as_ptr().add(index as usize).cast::<[u32; 4]>().read()
+            };
             rows[lane] = row;
         }
         self.transpose(&rows)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn prefetch(self, bank: Bank, index: Self::U) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let mut indices = [0; MAX_LANES];
+        index.store_slice(&mut indices[..Self::LEN]);
+        for index in &indices[..Self::LEN] {
+            // SAFETY: every x86-64 has the instruction, which faults at no address. The volatile read is as above.
+            #[allow(unsafe_code)]
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(
+                    bank.words.as_ptr().wrapping_add(std::ptr::read_volatile(index) as usize).cast(),
+                );
+            }
+        }
     }
 
     #[inline(always)]

@@ -134,7 +134,8 @@ impl<L: Lanes> U<L> {
         field(self, first: u32, count: u32) -> F<L> = ((self >> first) & ((1 << count) - 1)).float();
         /// The four words at this index.
         load4(self, bank: Bank) -> [Self; 4] = Self::four(self.0, self.0.load4(bank, self.1));
-        /// The same, where lanes mostly share the index.
+        prefetch(self, bank: Bank) -> () = self.0.prefetch(bank, self.1);
+        /// `load4`, where lanes mostly share the index.
         load4_shared(self, bank: Bank) -> [Self; 4] = Self::four(self.0, self.0.load4_shared(bank, self.1));
     }
 }

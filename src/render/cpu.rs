@@ -28,7 +28,8 @@ struct Queue {
     len: usize,
 }
 
-struct Workspace {
+/// The buffers of one tile.
+pub struct Workspace {
     depths: Vec<u32>,
     surfaces: Vec<u32>,
     pixels: Vec<u32>,
@@ -36,40 +37,35 @@ struct Workspace {
 }
 
 thread_local! {
-    static WORKSPACE: RefCell<Workspace> = RefCell::new(Workspace {
-        depths: vec![0; row_words(4) * TILE_HEIGHT + MAX_LANES],
-        surfaces: vec![0; row_words(4) * TILE_HEIGHT + MAX_LANES],
-        pixels: vec![0; TRUTH_WORDS * TILE_PIXELS],
-        queues: Box::new(std::array::from_fn(|_| Queue { surfaces: [0; _], depths: [0; _], spots: [0; _], len: 0 })),
-    });
+    static WORKSPACE: RefCell<Workspace> = RefCell::new(Workspace::new());
 }
 
 /// The region starts at a tile's corner.
 pub fn draw(simd: InstructionSet, plan: &Plan, banks: Banks, canvas: &dyn Canvas) {
-    let tiles: Vec<Rect> = plan.region.split(TILE_WIDTH as u32, TILE_HEIGHT as u32).collect();
-    let bins = bin(plan, tiles.len());
-    tiles.into_par_iter().zip(bins).with_max_len(1).for_each(|(rect, mut order)| {
-        order.sort_unstable();
+    tiles(plan).into_par_iter().with_max_len(1).for_each(|(rect, mut order)| {
         WORKSPACE.with_borrow_mut(|space| {
-            space.draw_tile(simd, plan, banks, rect, &order);
+            space.rasterise(simd, plan, banks, rect, &mut order);
+            space.shade(simd, plan, banks, rect, &order);
             canvas.put(rect, &space.pixels, TILE_WIDTH);
         });
     });
 }
 
-/// The sort keys of the items that touch each tile.
-fn bin(plan: &Plan, tiles: usize) -> Vec<Vec<u64>> {
-    let columns = plan.region.width().div_ceil(TILE_WIDTH);
-    let mut bins: Vec<Vec<u64>> = (0..tiles).map(|_| Vec::with_capacity(2 * plan.items.len() / tiles)).collect();
+/// Each tile, with the sort keys of the items that touch it.
+pub fn tiles(plan: &Plan) -> Vec<(Rect, Vec<u64>)> {
+    let (columns, rows) = (plan.region.width().div_ceil(TILE_WIDTH), plan.region.height().div_ceil(TILE_HEIGHT));
+    let empty = |rect| (rect, Vec::with_capacity(2 * plan.items.len() / (columns * rows)));
+    let mut tiles: Vec<_> = plan.region.split(TILE_WIDTH as u32, TILE_HEIGHT as u32).map(empty).collect();
     let column = |x: u32| (x - plan.region.left) as usize / TILE_WIDTH;
     let row = |y: u32| (y - plan.region.top) as usize / TILE_HEIGHT;
     for (index, placed) in plan.items.iter().enumerate() {
         let (rect, key) = (placed.rect, sort_key(placed, index));
         for row in row(rect.top)..=row(rect.bottom - 1) {
-            bins[row * columns..][column(rect.left)..=column(rect.right - 1)].iter_mut().for_each(|bin| bin.push(key));
+            let touched = &mut tiles[row * columns..][column(rect.left)..=column(rect.right - 1)];
+            touched.iter_mut().for_each(|tile| tile.1.push(key));
         }
     }
-    bins
+    tiles
 }
 
 /// The part of a buffer that starts on a cache line, so that no run of samples straddles two.
@@ -79,25 +75,40 @@ fn aligned(words: &mut [u32], len: usize) -> &mut [u32] {
 }
 
 impl Workspace {
-    fn draw_tile(&mut self, simd: InstructionSet, plan: &Plan, banks: Banks, rect: Rect, order: &[u64]) {
-        let multisampled = plan.output == Output::Color { multisampled: true };
-        let row_len = row_words(if multisampled { 4 } else { 1 });
-        let (depths, surfaces) =
-            (aligned(&mut self.depths, row_len * rect.height()), aligned(&mut self.surfaces, row_len * rect.height()));
+    pub fn new() -> Self {
+        let queue = |_| Queue { surfaces: [0; _], depths: [0; _], spots: [0; _], len: 0 };
+        Self {
+            depths: vec![0; row_words(4) * TILE_HEIGHT + MAX_LANES],
+            surfaces: vec![0; row_words(4) * TILE_HEIGHT + MAX_LANES],
+            pixels: vec![0; TRUTH_WORDS * TILE_PIXELS],
+            queues: Box::new(std::array::from_fn(queue)),
+        }
+    }
+
+    pub fn rasterise(&mut self, simd: InstructionSet, plan: &Plan, banks: Banks, rect: Rect, order: &mut [u64]) {
+        order.sort_unstable();
+        let len = row_words(plan.output.samples()) * rect.height();
+        let (depths, surfaces) = (aligned(&mut self.depths, len), aligned(&mut self.surfaces, len));
         depths.fill(0);
         surfaces.fill(class::SKY);
         let target = Target { rect, depths, surfaces };
         let (projection, shapes, items) = (&plan.projection, banks.shapes.words, &plan.items[..]);
-        if multisampled {
+        if plan.output.samples() == 4 {
             simd.run(Draw::<4, true> { target, projection, shapes, items, order });
         } else {
             simd.run(Draw::<1, true> { target, projection, shapes, items, order });
         }
+    }
 
+    pub fn shade(&mut self, simd: InstructionSet, plan: &Plan, banks: Banks, rect: Rect, order: &[u64]) {
+        let (multisampled, row_len) = (plan.output.samples() == 4, row_words(plan.output.samples()));
+        let [depths, surfaces] =
+            [&mut self.depths, &mut self.surfaces].map(|words| &*aligned(words, row_len * rect.height()));
         if plan.output == Output::Truth {
             return simd.run(Truth { banks, rect, depths, surfaces, pixels: &mut self.pixels });
         }
         self.pixels[..TILE_PIXELS].fill(0);
+        let shaded = [0, 1].map(|casters| order.iter().any(|key| plan.items[*key as u32 as usize].shaded[casters]));
         let batches = depths.chunks(row_len * BATCH_ROWS).zip(surfaces.chunks(row_len * BATCH_ROWS));
         for (batch, (depths, surfaces)) in batches.enumerate() {
             simd.run(Resolve {
@@ -108,7 +119,7 @@ impl Workspace {
                 surfaces,
                 queues: &mut self.queues,
             });
-            simd.run(Shade { banks, rect, queues: &mut self.queues, pixels: &mut self.pixels });
+            simd.run(Shade { banks, rect, shaded, queues: &mut self.queues, pixels: &mut self.pixels });
         }
     }
 }
@@ -191,6 +202,7 @@ fn enqueue<L: Host>(queues: &mut [Queue; class::COUNT], fragment: Fragment<L>, c
 /// Empties the queues into the tile's pixels.
 struct Shade<'a> {
     banks: Banks<'a>,
+    shaded: [bool; 2],
     rect: Rect,
     queues: &'a mut [Queue; class::COUNT],
     pixels: &'a mut [u32],
@@ -217,7 +229,7 @@ impl Kernel for Shade<'_> {
                         spot: l.read(&queue.spots[first..]),
                     };
                 }
-                shader.color::<true>(batch, class, corner_px(l, self.rect));
+                shader.color::<true>(batch, class, self.shaded, corner_px(l, self.rect));
                 for (vector, work) in batch.iter().enumerate() {
                     l.write(work.color, &mut colors[start + vector * L::LEN..]);
                 }

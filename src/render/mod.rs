@@ -10,6 +10,7 @@ mod plan;
 mod raster;
 mod shade;
 mod shot;
+mod stages;
 mod store;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use layout::Rect;
 pub use plan::TREES_FADE_M;
 use plan::{Output, Planner};
 pub use shot::*;
+pub use stages::{Effect, Stages};
 
 use crate::error::Result;
 use crate::lanes::InstructionSet;

@@ -13,8 +13,8 @@ const DEPTH_KM: f32 = 80.0;
 pub const RAYLEIGH_PER_KM: Vec3 = Vec3::new(5.802e-3, 13.558e-3, 33.1e-3);
 pub const RAYLEIGH_HEIGHT_KM: f32 = 8.0;
 pub const MIE_HEIGHT_KM: f32 = 1.2;
-/// Haze dims blue a little more than red (an Ångström exponent near 0.6).
-const MIE_TINT: Vec3 = Vec3::new(0.88, 1.0, 1.14);
+/// Haze dims blue more than red (an Ångström exponent near 1.1).
+const MIE_TINT: Vec3 = Vec3::new(0.79, 1.0, 1.28);
 const MIE_ALBEDO: f32 = 0.96;
 const MIE_ASYMMETRY: f32 = 0.7;
 /// Hillaire's figure for 680 nm understates what ozone takes from the broad red of sRGB, which turns twilight purple.

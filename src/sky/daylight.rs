@@ -20,7 +20,7 @@ pub const AIR_ENTRIES: usize = 1280;
 pub const AIR_STEP_M: f32 = 12.0;
 
 /// Makes sunlight from 50° up white.
-const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.04, 1.15);
+const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.02, 1.12);
 const NIGHT_ZENITH: Vec3 = Vec3::new(0.0035, 0.007, 0.019);
 const NIGHT_HORIZON: Vec3 = Vec3::new(0.015, 0.022, 0.042);
 const MOONLIGHT: Vec3 = Vec3::new(0.045, 0.072, 0.135);
@@ -81,7 +81,7 @@ impl Grading {
         let metered = (on_ground + sun.dot(LUMINANCE) * 0.22 * sine(sun_sin_elevation)).max(1e-9);
         // The eye adapts less than fully, and less still in twilight, so that evening looks like evening.
         const DUSK: f32 = 0.012;
-        let exposure = 1.6 * powf(metered.max(DUSK), -0.80) * powf((metered / DUSK).min(1.0), -0.56);
+        let exposure = 1.85 * powf(metered.max(DUSK), -0.66) * powf((metered / DUSK).min(1.0), -0.56);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
         let tint = (clear_sky / clear_sky.dot(LUMINANCE).max(1e-12))
             .lerp(Vec3::new(0.96, 1.0, 1.07), smoothstep(-0.25, 0.12, sun_sin_elevation));

@@ -120,16 +120,22 @@ impl Viewer {
         self.stage.pose(&self.now)
     }
 
+    /// What the renderer is asked for now.
+    #[doc(hidden)]
+    pub fn shot(&self) -> crate::render::Shot {
+        self.stage.shot(&self.now)
+    }
+
     /// Draws what the camera sees now. The data's credit is not drawn on it: see [`Viewer::credit`].
     pub fn render(&mut self) -> Result<Picture> {
-        let shot = self.stage.shot(&self.now);
+        let shot = self.shot();
         let picture = self.renderer()?.render(&shot)?;
         self.world().terrain().check().map(|()| picture)
     }
 
     /// Depth, ids and normals for what the camera sees now.
     pub fn passes(&mut self) -> Result<Passes> {
-        let shot = self.stage.shot(&self.now);
+        let shot = self.shot();
         let passes = self.renderer()?.passes(&shot)?;
         self.world().terrain().check().map(|()| passes)
     }

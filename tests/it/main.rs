@@ -5,6 +5,7 @@ mod camera;
 mod city;
 mod diff;
 mod manual;
+mod render;
 pub mod support;
 mod terrain;
 mod world;

@@ -65,10 +65,6 @@ pub fn output_bytes(output: Output, pixels: usize) -> u64 {
     (4 * pixels * if output == Output::Truth { TRUTH_WORDS } else { 1 }) as u64
 }
 
-fn samples(output: Output) -> u32 {
-    if output == (Output::Color { multisampled: true }) { 4 } else { 1 }
-}
-
 impl Pipelines {
     pub fn new(device: &wgpu::Device, banks: &wgpu::BindGroupLayout, output: Output) -> Self {
         let source = wgpu::ShaderSource::Wgsl(source::wgsl(output).into());
@@ -76,7 +72,7 @@ impl Pipelines {
         let texture = |sample_type| BindingType::Texture {
             sample_type,
             view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: samples(output) > 1,
+            multisampled: output.samples() > 1,
         };
         let types = [texture(wgpu::TextureSampleType::Uint), texture(wgpu::TextureSampleType::Depth), storage(false)];
         let targets_layout = layout(device, ShaderStages::COMPUTE, &types);
@@ -105,7 +101,7 @@ impl Pipelines {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState { count: samples(output), ..Default::default() },
+            multisample: wgpu::MultisampleState { count: output.samples() as u32, ..Default::default() },
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: None,
@@ -135,7 +131,7 @@ impl Pipelines {
                 label: None,
                 size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
                 mip_level_count: 1,
-                sample_count: samples(self.output),
+                sample_count: self.output.samples() as u32,
                 dimension: wgpu::TextureDimension::D2,
                 format,
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,

@@ -74,7 +74,7 @@ pub fn wgsl(output: Output) -> String {
             format!("vec3u({}, {}, {})", depth.1, id.1, normal.1)
         } else {
             let mut batch = [Work::new(fragment)];
-            shader.color::<false>(&mut batch, class::SKY, corner_px);
+            shader.color::<false>(&mut batch, class::SKY, [true; 2], corner_px);
             batch[0].color.1.to_string()
         }
     })

@@ -16,8 +16,9 @@ pub use species::{CROWN_HALF_HEIGHT, CROWN_MIDDLE, Species};
 
 use crate::world::{PageKey, World};
 
-/// How far a chunk's meshes may stray at each level of detail.
-pub const TOLERANCES_M: [f64; 5] = [0.0, 0.25, 1.0, 3.0, 8.0];
+/// How far a chunk's meshes may stray at each level of detail. Powers of two change over where shadow pages
+/// do, so that the view and its shadows mostly share one mesh.
+pub const TOLERANCES_M: [f64; 5] = [0.0, 0.25, 1.0, 4.0, 8.0];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ModelKey {

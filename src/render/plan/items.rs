@@ -42,7 +42,12 @@ impl<'a> Placer<'a> {
         let anchor = self.relative(model.anchor);
         for cluster in model.clusters.iter().filter(|cluster| cluster.casts || self.caster_pixel_m.is_none()) {
             if let Some((rect, nearest_depth)) = self.on_screen(anchor + cluster.centre, cluster.half_m) {
-                out.push(Placed { item: item(model.anchor, shape, offset, cluster, surface), rect, nearest_depth });
+                out.push(Placed {
+                    item: item(model.anchor, shape, offset, cluster, surface),
+                    rect,
+                    nearest_depth,
+                    shaded: [false; 2],
+                });
             }
         }
     }
@@ -70,7 +75,12 @@ impl<'a> Placer<'a> {
             };
             let (offset, model) = species[Species::index(record[6] >> 24 != 0, 2.0 * radius_m / pixel_m)];
             let surface = class::TREE << class::SHIFT | number << class::PART_BITS;
-            let placed = |cluster| Placed { item: item(anchor, shape, offset, cluster, surface), rect, nearest_depth };
+            let placed = |cluster| Placed {
+                item: item(anchor, shape, offset, cluster, surface),
+                rect,
+                nearest_depth,
+                shaded: [false; 2],
+            };
             out.extend(model.clusters.iter().map(placed));
         }
     }

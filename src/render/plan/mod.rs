@@ -40,6 +40,12 @@ pub enum Output {
     Truth,
 }
 
+impl Output {
+    pub fn samples(self) -> usize {
+        if self == (Self::Color { multisampled: true }) { 4 } else { 1 }
+    }
+}
+
 pub struct Plan {
     pub region: Rect,
     pub output: Output,
@@ -66,6 +72,14 @@ struct Sighting {
     bounds: Bounds,
     /// For the ground, the offset of its record and its `Item::shape`.
     ground: (u32, f32),
+    /// Whether each set of casters may shade it.
+    shaded: [bool; 2],
+}
+
+impl Sighting {
+    fn new(model: ModelKey, bounds: Bounds) -> Self {
+        Self { model, bounds, ground: (0, 0.0), shaded: [false; 2] }
+    }
 }
 
 impl Planner {
@@ -123,24 +137,20 @@ impl Planner {
         let mut sightings = self.sight_ground(&roots, &camera, &volume, slots, &mut frame);
         for (bounds, index) in self.chunks.iter().zip(0..).filter(|(bounds, _)| volume.touches(bounds)) {
             let detail = if in_color { chunk_detail(camera.finest_pixel_m(bounds)) } else { 0 };
-            sightings.push(Sighting { model: ModelKey::Chunk { index, detail }, bounds: *bounds, ground: (0, 0.0) });
+            sightings.push(Sighting::new(ModelKey::Chunk { index, detail }, *bounds));
         }
         if detailed {
             let near =
                 |bounds: &Bounds| camera.finest_pixel_m(bounds) < TREES_FADE_M[1].into() && volume.touches(bounds);
             let woods = self.quadtree.woods(&roots, near).into_iter();
-            sightings.extend(woods.map(|(page, bounds)| Sighting {
-                model: ModelKey::Trees(page),
-                bounds,
-                ground: (0, 0.0),
-            }));
+            sightings.extend(woods.map(|(page, bounds)| Sighting::new(ModelKey::Trees(page), bounds)));
         }
         let species = Species::all().filter(|_| detailed).map(ModelKey::Species);
         self.shapes.require(sightings.iter().map(|seen| seen.model).chain(species), |key| pack::model(&world, key));
 
         if detailed && in_color && sunny {
             self.shadows.face(shot.sky.sun);
-            self.cast_shadows(&sightings, &camera, &volume, &mut environment, &mut frame);
+            self.cast_shadows(&mut sightings, &camera, &volume, &mut environment, &mut frame);
         }
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));
         frame[ENVIRONMENT..DOME][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));
@@ -164,14 +174,14 @@ impl Planner {
         let sighting = |(node, layers): (&Arc<quadtree::Node>, _)| {
             let ground = (frame.len() as u32, (1.0 / detail.last_pixel_m(node.key)) as f32);
             frame.extend(detail.record(node, camera, layers, &self.maps));
-            Sighting { model: ModelKey::Ground { page: node.key, cells: detail.cells }, bounds: node.bounds, ground }
+            Sighting { ground, ..Sighting::new(ModelKey::Ground { page: node.key, cells: detail.cells }, node.bounds) }
         };
         pages.iter().zip(&layers).map(sighting).collect()
     }
 
     fn cast_shadows(
         &mut self,
-        sightings: &[Sighting],
+        sightings: &mut [Sighting],
         camera: &Camera,
         volume: &Volume,
         environment: &mut Environment,
@@ -181,11 +191,15 @@ impl Planner {
             Receivers { grid: &self.shadows.grid, camera, volume, least_blur_m: environment.shadow_blur_m.into() };
         let pages =
             |seen: &Sighting| [Casters::Built, Casters::Terrain].map(|casters| receivers.pages(casters, seen.bounds));
-        let mut keys: Vec<_> = sightings.par_iter().flat_map_iter(|seen| pages(seen).into_iter().flatten()).collect();
+        let wanted: Vec<_> = sightings.par_iter().map(pages).collect();
+        let mut keys: Vec<_> = wanted.iter().flatten().flatten().copied().collect();
         keys.par_sort_unstable();
         keys.dedup();
         let scenery = Scenery { quadtree: &self.quadtree, chunks: &self.chunks, simd: self.simd };
         self.shadows.require(&keys, &scenery, &mut self.shapes);
+        sightings.par_iter_mut().zip(wanted).for_each(|(seen, keys)| {
+            seen.shaded = keys.map(|keys| keys.iter().any(|key| self.shadows.may_shade(key, &seen.bounds)));
+        });
         [environment.built_shadows, environment.terrain_shadows] =
             self.shadows.write_tables(&keys, camera.view.eye, frame).map(f32::from);
     }
@@ -194,7 +208,11 @@ impl Planner {
         let placer = Placer::new(projection, region, &self.shapes, None);
         let place_some = |sightings: &[Sighting]| {
             let mut items = Vec::new();
-            sightings.iter().for_each(|seen| placer.place(&seen.model, seen.ground, &mut items));
+            for seen in sightings {
+                let first = items.len();
+                placer.place(&seen.model, seen.ground, &mut items);
+                items[first..].iter_mut().for_each(|placed| placed.shaded = seen.shaded);
+            }
             items
         };
         let items = sightings.par_chunks(16).map(place_some).collect::<Vec<_>>().concat();

@@ -1,6 +1,6 @@
 //! Drawing and keeping shadow pages. A page depends on the sun and its key alone, never on who asked for it.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::camera::looking;
@@ -21,13 +21,22 @@ use crate::world::PAGE_CELLS;
 const REACH_M: f64 = 250_000.0;
 /// Terrain casts its shadows from cells no finer than this.
 const FINEST_TERRAIN_CELL_M: f64 = 32.0;
+/// Banks lower than this cast nothing, since shading looks for the terrain's shadows from as far above the ground.
+const LEAST_CASTER_M: f64 = 3.0;
 /// The size of the pixels that a texel serves, in texels, as far as trees are concerned.
 const PIXEL_TEXELS: f64 = 0.7;
 
 pub struct Shadows {
     pub grid: ShadowGrid,
-    /// Each page with the distance towards the sun that its depths count from.
-    pub store: Store<ShadowKey, f64>,
+    pub store: Store<ShadowKey, Page>,
+}
+
+#[derive(Default)]
+pub struct Page {
+    /// The distance towards the sun that its depths count from.
+    depth_origin_m: f64,
+    /// The texels that anything was drawn on, and the depth of the one nearest the sun.
+    drawn: Option<(Rect, f32)>,
 }
 
 /// What shadow pages are drawn from.
@@ -59,6 +68,22 @@ impl Shadows {
         self.store.require(missing.iter().copied(), |key| draw(grid, key, casters_of(key), shapes, scenery.simd));
     }
 
+    /// Never false if the page can shade a point in the box.
+    pub fn may_shade(&self, key: &ShadowKey, bounds: &Bounds) -> bool {
+        let page = self.store.get(key).1;
+        page.drawn.is_some_and(|(rect, nearest_m)| {
+            // The filter reaches two texels, along a receiver's plane that may lie almost along the rays.
+            let (grid, texel_m) = (&self.grid, texel_m(key.level));
+            let centre =
+                grid.across(key.casters, bounds.centre - grid.middle(*key)) / texel_m + SHADOW_PAGE as f64 / 2.0;
+            let reach = DVec2::new(bounds.reach_m(grid.right), bounds.reach_m(grid.down)) / texel_m + 3.0;
+            let farthest_m = bounds.centre.dot(grid.sun) - bounds.reach_m(grid.sun) - 100.0 * texel_m;
+            (centre + reach).cmpgt(DVec2::new(rect.left.into(), rect.top.into())).all()
+                && (centre - reach).cmplt(DVec2::new(rect.right.into(), rect.bottom.into())).all()
+                && page.depth_origin_m + f64::from(nearest_m) > farthest_m
+        })
+    }
+
     /// Writes each level's table of pages, and says which sets of casters have any page that is not empty.
     /// `keys` are sorted.
     pub fn write_tables(&self, keys: &[ShadowKey], eye: DVec3, frame: &mut Vec<u32>) -> [bool; 2] {
@@ -71,7 +96,7 @@ impl Shadows {
             let table = frame.len();
             frame.resize(table + 2 * (columns * rows) as usize + 2, 0);
             for key in keys {
-                let (page, depth_origin_m) = self.store.get(key);
+                let (page, Page { depth_origin_m, .. }) = self.store.get(key);
                 let entry = table + 2 * ((key.y - top) * columns + key.x - left) as usize;
                 frame[entry..entry + 2]
                     .copy_from_slice(&[page, ((eye.dot(self.grid.sun) - depth_origin_m) as f32).to_bits()]);
@@ -109,7 +134,12 @@ impl Scenery<'_> {
                 _ if !column.touches(&node.bounds) => Visit::Skip,
                 _ if node.key.side_m() > page_side_m => Visit::Descend,
                 // Only a slope steeper than the sun is high can face away from it.
-                rise if node.steepest * (1.0 - rise * rise).max(0.0).sqrt() > rise => Visit::Take,
+                rise if (node.steepest - LEAST_CASTER_M * PAGE_CELLS as f64 / node.key.side_m())
+                    * (1.0 - rise * rise).max(0.0).sqrt()
+                    > rise =>
+                {
+                    Visit::Take
+                }
                 _ => Visit::Skip,
             };
             let caster = |node: &Node| (ModelKey::Ground { page: node.key, cells: MOST_CELLS }, node.middle);
@@ -117,7 +147,7 @@ impl Scenery<'_> {
         }
         let chunks = self.chunks.iter().zip(0..).filter(|(bounds, _)| column.touches(bounds));
         let mut casters: Vec<_> = chunks
-            .map(|(bounds, index)| (ModelKey::Chunk { index, detail: chunk_detail(texel_m) }, bounds.centre))
+            .map(|(bounds, index)| (ModelKey::Chunk { index, detail: chunk_detail(texel_m / 2.0) }, bounds.centre))
             .collect();
         if texel_m * PIXEL_TEXELS < TREES_FADE_M[1].into() {
             let woods = self.quadtree.woods(&roots(), |bounds| column.touches(bounds));
@@ -140,7 +170,7 @@ fn draw(
     casters: &[(ModelKey, DVec3)],
     shapes: &Shapes,
     simd: InstructionSet,
-) -> (f64, Vec<u32>) {
+) -> (Page, Vec<u32>) {
     // Depths count from near the casters, where f32 is finest.
     let origin_m = casters.first().map_or(0.0, |caster| caster.1.dot(grid.sun));
     let eye = grid.middle(key) + grid.sun * origin_m;
@@ -158,7 +188,7 @@ fn draw(
     let mut items = Vec::new();
     casters.iter().for_each(|caster| placer.place(&caster.0, (0, 0.0), &mut items));
     if items.is_empty() {
-        return (0.0, Vec::new());
+        return Default::default();
     }
     let mut order: Vec<u64> = items.iter().enumerate().map(|(index, placed)| sort_key(placed, index)).collect();
     order.sort_unstable();
@@ -172,5 +202,18 @@ fn draw(
         order: &order,
     });
     // Gentle ground turns no slope from the sun, and an empty page costs shading nothing.
-    if depths.iter().all(|depth| *depth == f32::MIN.to_bits()) { (0.0, Vec::new()) } else { (origin_m, depths) }
+    let drawn = if key.casters == Casters::Terrain { extent(&depths) } else { Some((rect, f32::MAX)) };
+    (Page { depth_origin_m: origin_m, drawn }, if drawn.is_some() { depths } else { Vec::new() })
+}
+
+fn extent(depths: &[u32]) -> Option<(Rect, f32)> {
+    let is_drawn = |depth: &u32| *depth != f32::MIN.to_bits();
+    let rows = depths.chunks(SHADOW_PAGE).zip(0..).filter_map(|(row, top)| {
+        let (left, last) = (row.iter().position(is_drawn)? as u32, row.iter().rposition(is_drawn)? as u32);
+        let nearest = row.iter().map(|bits| f32::from_bits(*bits)).fold(f32::MIN, f32::max);
+        Some((Rect { left, top, right: last + 1, bottom: top + 1 }, nearest))
+    });
+    rows.reduce(|(a, near_a), (b, near_b)| {
+        (Rect { left: a.left.min(b.left), right: a.right.max(b.right), bottom: b.bottom, ..a }, near_a.max(near_b))
+    })
 }

@@ -30,6 +30,8 @@ pub struct Placed {
     pub item: Item,
     pub rect: Rect,
     pub nearest_depth: f32,
+    /// Whether each set of casters may shade it. A tile where none may be is spared looking.
+    pub shaded: [bool; 2],
 }
 
 /// Sorts nearest first; ties keep the plan's order.

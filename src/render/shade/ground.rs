@@ -13,35 +13,35 @@ mergeable! {
     }
 }
 
-/// Where a point lies on its page, from the record that `plan::ground` writes.
-#[derive(Clone, Copy)]
-pub(super) struct OnPage<L: Lanes> {
-    record: U<L>,
-    pub u: F<L>,
-    pub v: F<L>,
-    /// Unit vectors along the page's sides.
-    east: V3<L>,
-    north: V3<L>,
-    /// Handles of the cover (or the ids), shape, lamplight and overlay.
-    pub layers: [U<L>; 4],
-    /// Where the page's corner lies on its parent.
-    in_parent: [F<L>; 2],
-    morph: F<L>,
+mergeable! {
+    /// Where a point lies on its page, from the record that `plan::ground` writes.
+    pub(super) struct OnPage {
+        record: U<L>,
+        u: F<L>,
+        v: F<L>,
+        morph: F<L>,
+    }
 }
+
+/// The rows of a page's record after the two that map positions to it.
+const MORPH_ROW: u32 = 8;
+const OWN_LAYERS: u32 = 12;
+const PARENT_LAYERS: u32 = 16;
 
 /// Street lamps against the night's exposure.
 const LAMP_BRIGHTNESS: f32 = 2.6;
 
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
-    pub(super) fn ground(self, point: &Point<L>, record: U<L>) -> Material<L> {
-        let page = self.on_page(point, record);
+    pub(super) fn ground(self, point: &Point<L>, page: OnPage<L>) -> Material<L> {
         let (cover, shape) = (self.layer(&page, 0), self.layer(&page, 1));
-        let normal = page.normal(point, shape);
+        let normal = self.ground_normal(point, &page, shape);
+        let painted = self.handles(&page, OWN_LAYERS);
+        let inherited = self.handles(&page, PARENT_LAYERS);
         let mut material = Material::matte(color::linear(cover.first), normal, shape.first.z);
         let place = point.position + self.env.eye_wrapped();
         // Between the pixel's width and its length on the ground.
-        let grain_m = point.pixel_m * point.per_facing(normal).sqrt();
+        let grain_m = point.pixel_m * (point.view.dot(point.up).abs() * -1.4 + 2.4);
 
         let grainy = self.detailed() & grain_m.lt(0.06);
         material.albedo = when!(grainy, material.albedo, material.albedo * grain(place, grain_m, material.albedo));
@@ -50,45 +50,83 @@ impl<L: Lanes> Shader<'_, L> {
             material,
             crowns(material, place, grain_m, shape.last)
         );
-        material.glow = when!(self.has_layer(&page, 2), material.glow, {
+        material.glow = when!(!(painted[2] | inherited[2]).equals(0), material.glow, {
             color::linear(self.layer(&page, 2).first)
                 * material.albedo.mix(self.l.v3([0.16; 3]), self.l.f(0.4))
                 * (self.env.lights() * LAMP_BRIGHTNESS)
         });
         material = when!(cover.last.gt(0.002), material, self.water(point, material, place, cover.last));
-        when!(self.has_layer(&page, 3), material, overlaid(material, self.layer(&page, 3)))
+        when!(!(painted[3] | inherited[3]).equals(0), material, overlaid(material, self.layer(&page, 3)))
     }
 
     #[inline(always)]
     pub(super) fn on_page(self, point: &Point<L>, record: U<L>) -> OnPage<L> {
         let frame = self.banks.frame;
         let (along_u, along_v) = (record.load4_shared(frame), (record + 4).load4_shared(frame));
-        let [parent_u, parent_v, per_last_pixel_m, side_m] = (record + 8).load4_shared(frame);
-        OnPage {
+        let page = OnPage {
             record,
             u: (V3::from_row(along_u).dot(point.position) + along_u[3].reinterpret()).saturate(),
             v: (V3::from_row(along_v).dot(point.position) + along_v[3].reinterpret()).saturate(),
-            east: V3::from_row(along_u) * side_m.reinterpret(),
-            north: V3::from_row(along_v) * side_m.reinterpret(),
-            layers: (record + 12).load4_shared(frame),
-            in_parent: [parent_u.reinterpret(), parent_v.reinterpret()],
-            morph: morph(point.pixel_m, per_last_pixel_m.reinterpret()),
-        }
+            morph: morph(point.pixel_m, (record + MORPH_ROW).load4_shared(frame)[2].reinterpret()),
+        };
+        // Layers are far larger than the caches, and a row of pixels crosses them at any angle.
+        self.prefetch_texels(self.handles(&page, OWN_LAYERS), [page.u, page.v]);
+        when!(page.morph.gt(0.0), page.morph, {
+            self.prefetch_texels(self.handles(&page, PARENT_LAYERS), self.on_parent(&page));
+            page.morph
+        });
+        page
     }
 
     #[inline(always)]
-    fn has_layer(self, page: &OnPage<L>, slot: usize) -> crate::lanes::M<L> {
-        !(page.layers[slot] | (page.record + 16).load4_shared(self.banks.frame)[slot]).equals(0)
+    fn prefetch_texels(self, [cover, shape, ..]: [U<L>; 4], [u, v]: [F<L>; 2]) {
+        for handle in [cover, shape] {
+            let index = texel_index(handle, u, v).0;
+            index.prefetch(self.banks.maps);
+            (index + (handle & 255) + 2).prefetch(self.banks.maps);
+        }
+    }
+
+    /// Of the cover (or the ids), shape, lamplight and overlay.
+    #[inline(always)]
+    fn handles(self, page: &OnPage<L>, row: u32) -> [U<L>; 4] {
+        (page.record + row).load4_shared(self.banks.frame)
+    }
+
+    #[inline(always)]
+    fn on_parent(self, page: &OnPage<L>) -> [F<L>; 2] {
+        let [corner_u, corner_v, ..] = (page.record + MORPH_ROW).load4_shared(self.banks.frame);
+        [page.u * 0.5 + corner_u.reinterpret(), page.v * 0.5 + corner_v.reinterpret()]
     }
 
     #[inline(always)]
     pub(super) fn layer(self, page: &OnPage<L>, slot: usize) -> Texel<L> {
-        let own = self.bilinear(page.layers[slot], page.u, page.v);
+        let own = self.bilinear(self.handles(page, OWN_LAYERS)[slot], page.u, page.v);
         when!(page.morph.gt(0.0), own, {
-            let handle = (page.record + 16).load4_shared(self.banks.frame)[slot];
-            let parent = self.bilinear(handle, page.u * 0.5 + page.in_parent[0], page.v * 0.5 + page.in_parent[1]);
+            let [u, v] = self.on_parent(page);
+            let parent = self.bilinear(self.handles(page, PARENT_LAYERS)[slot], u, v);
             Texel { first: own.first.mix(parent.first, page.morph), last: own.last.mix(parent.last, page.morph) }
         })
+    }
+
+    /// From the nearest texel of the first layer, which holds ids in the data passes.
+    #[inline(always)]
+    pub(super) fn ground_id(self, page: &OnPage<L>) -> U<L> {
+        let handle = self.handles(page, OWN_LAYERS)[0];
+        let (index, across, up) = texel_index(handle, page.u, page.v);
+        (index + across.gt(0.5).select_word(1, 0) + up.gt(0.5).select_word((handle & 255) + 1, 0))
+            .load4(self.banks.maps)[0]
+    }
+
+    #[inline(always)]
+    pub(super) fn ground_normal(self, point: &Point<L>, page: &OnPage<L>, shape: Texel<L>) -> V3<L> {
+        let frame = self.banks.frame;
+        let (x, y) = (shape.first.x * (255.0 / 127.0) - 1.0, shape.first.y * (255.0 / 127.0) - 1.0);
+        let (x, y) = (x * x.abs(), y * y.abs());
+        let side_m = (page.record + MORPH_ROW).load4_shared(frame)[3].reinterpret();
+        V3::from_row(page.record.load4_shared(frame)) * (x * side_m)
+            + V3::from_row((page.record + 4).load4_shared(frame)) * (y * side_m)
+            + point.up * (1.0 - x * x - y * y).max(0.001).sqrt()
     }
 
     /// A handle of 0 reads the zeros at the start of the bank.
@@ -110,7 +148,7 @@ impl<L: Lanes> Shader<'_, L> {
 
 /// The word south-west of a place in the layer with this handle, and the way from it to the next texels.
 #[inline(always)]
-pub(super) fn texel_index<L: Lanes>(handle: U<L>, u: F<L>, v: F<L>) -> (U<L>, F<L>, F<L>) {
+fn texel_index<L: Lanes>(handle: U<L>, u: F<L>, v: F<L>) -> (U<L>, F<L>, F<L>) {
     let cells = (handle & 255).float();
     let (x, y) = (u * (cells * 0.999_999), v * (cells * 0.999_999));
     let (column, row) = (x.floor(), y.floor());
@@ -123,15 +161,6 @@ fn blend<L: Lanes>([a, b, c, d]: [U<L>; 4], weights: [F<L>; 4], shift: u32) -> F
     let lower = (a & mask).float() * weights[0] + (b & mask).float() * weights[1];
     let upper = (c & mask).float() * weights[2] + (d & mask).float() * weights[3];
     (lower + upper) * (1.0 / mask as f32)
-}
-
-impl<L: Lanes> OnPage<L> {
-    #[inline(always)]
-    pub fn normal(&self, point: &Point<L>, shape: Texel<L>) -> V3<L> {
-        let (x, y) = (shape.first.x * (255.0 / 127.0) - 1.0, shape.first.y * (255.0 / 127.0) - 1.0);
-        let (x, y) = (x * x.abs(), y * y.abs());
-        self.east * x + self.north * y + point.up * (1.0 - x * x - y * y).max(0.001).sqrt()
-    }
 }
 
 /// Grit in paving and blades in grass, finer than any layer.

@@ -35,7 +35,7 @@ impl<L: Lanes> Shader<'_, L> {
         let beside = env.sky_beside() + env.sky_sunward() * material.normal.dot(env.sunward());
         let sky = beside * (1.0 - rise.abs()) + env.sky_above() * rise.max(0.0);
         // What hides the sky is itself lit, so shade is never black.
-        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.55 + 0.45) + (1.0 - material.openness) * 0.38;
+        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.55 + 0.45) + (1.0 - material.openness) * 0.55;
         sky * material.openness + env.bounce() * surroundings
     }
 
@@ -53,11 +53,11 @@ impl<L: Lanes> Shader<'_, L> {
     }
 }
 
-/// What is left of a surface behind this optical depth of air. It starts at half the slope of e^-x and meets it
+/// What is left of a surface behind this optical depth of air. It starts at under half the slope of e^-x and meets it
 /// by x = 2: near air lies largely in the shade of what it veils, and a clear foreground is what the eye reports.
 #[inline(always)]
 fn veil<L: Lanes>(depth: F<L>) -> F<L> {
-    1.0 / (depth * (depth * (depth * 0.45 + 0.45) + 0.5) + 1.0)
+    1.0 / (depth * (depth * (depth * 0.5 + 0.4) + 0.42) + 1.0)
 }
 
 /// What Schlick 1994 adds of the way from the reflectance square on to 1.

@@ -17,7 +17,7 @@ mod water;
 
 use resolve::{Fragment, SPOT_QUARTERS_SHIFT};
 
-use super::layout::{Banks, Casters, EnvironmentLanes, ProjectionLanes, class};
+use super::layout::{Banks, Casters, EnvironmentLanes, ProjectionLanes, RECORD_WORDS, class};
 use crate::lanes::{F, Lanes, M, U, V3, mergeable, when};
 
 #[derive(Clone, Copy)]
@@ -75,6 +75,7 @@ pub struct Work<L: Lanes> {
     /// Eight-bit sRGB times the quarters covered, at ten bits a channel, so that a pixel's fragments simply add.
     pub color: U<L>,
     point: Point<L>,
+    on_page: ground::OnPage<L>,
     material: Material<L>,
     taps: shadow::Taps<L>,
     sun_seen: F<L>,
@@ -89,6 +90,7 @@ impl<L: Lanes> Work<L> {
             fragment,
             color: zero.bits(),
             point: Point { position: black, view: black, distance_m: zero, pixel_m: zero, up: black },
+            on_page: ground::OnPage { record: zero.bits(), u: zero, v: zero, morph: zero },
             material: Material::matte(black, black, zero),
             taps: shadow::Taps::none(zero.0),
             sun_seen: zero,
@@ -105,28 +107,33 @@ impl<'a, L: Lanes> Shader<'a, L> {
 
     /// Colours a batch, one stage at a time: short loops let the processor overlap each vector's waits with the next.
     ///
-    /// If `SORTED`, every fragment is of `class`. Spots count from the pixel at `corner_px`.
+    /// If `SORTED`, every fragment is of `class`. Only the sets of casters that are `shaded` are looked at.
+    /// Spots count from the pixel at `corner_px`.
     #[inline(always)]
-    pub fn color<const SORTED: bool>(self, batch: &mut [Work<L>], class: u32, corner_px: [F<L>; 2]) {
+    pub fn color<const SORTED: bool>(self, batch: &mut [Work<L>], class: u32, shaded: [bool; 2], corner_px: [F<L>; 2]) {
         // Sets a field of the fragments whose class is, or is not, the one named.
         macro_rules! stage {
-            ($is:literal, $class:expr, $work:ident.$field:ident = $value:expr) => {
+            ($is:literal, $class:expr, $work:ident $(.$field:ident)+ = $value:expr) => {
                 if !SORTED {
                     for $work in batch.iter_mut() {
                         let matches = ($work.fragment.surface >> class::SHIFT).equals($class);
-                        $work.$field = when!(if $is { matches } else { !matches }, $work.$field, $value);
+                        $work$(.$field)+ = when!(if $is { matches } else { !matches }, $work$(.$field)+, $value);
                     }
                 } else if (class == $class) == $is {
                     for $work in batch.iter_mut() {
-                        $work.$field = $value;
+                        $work$(.$field)+ = $value;
                     }
                 }
             };
         }
         for work in batch.iter_mut() {
+            if SORTED && matches!(class, class::WALL | class::ROOF) {
+                (work.fragment.record() << RECORD_WORDS.ilog2()).prefetch(self.banks.shapes);
+            }
             work.point = self.locate(work.fragment, corner_px);
         }
-        stage!(true, class::GROUND, work.material = self.ground(&work.point, work.fragment.record()));
+        stage!(true, class::GROUND, work.on_page = self.on_page(&work.point, work.fragment.record()));
+        stage!(true, class::GROUND, work.material = self.ground(&work.point, work.on_page));
         stage!(true, class::WALL, work.material = self.wall(&work.point, work.fragment.record()));
         stage!(true, class::ROOF, work.material = self.roof(&work.point, work.fragment.record()));
         stage!(true, class::TREE, work.material = self.tree(&work.point, work.fragment.record()));
@@ -134,10 +141,10 @@ impl<'a, L: Lanes> Shader<'a, L> {
         stage!(false, class::SKY, work.sun_seen = self.past_clouds(&work.point));
         for casters in [Casters::Terrain, Casters::Built] {
             let cast = if casters == Casters::Built { self.env.built_shadows() } else { self.env.terrain_shadows() };
-            if SORTED && !self.l.enter(cast.gt(0.0).1) {
+            if !shaded[casters as usize] {
                 continue;
             }
-            stage!(false, class::SKY, work.taps = self.find_taps(casters, cast, &work.point, &work.material));
+            stage!(false, class::SKY, work.taps = self.taps(casters, cast, &work.point, &work.material));
             stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.filter(&work.taps));
         }
 
@@ -150,12 +157,7 @@ impl<'a, L: Lanes> Shader<'a, L> {
                 work.radiance = when!(wanted, self.l.v3([0.0; 3]), self.sky(work.point.reflected(normal), direct));
             }
         }
-        stage!(
-            true,
-            class::GROUND,
-            work.material =
-                Material { glow: work.material.glow + work.radiance * work.material.mirror, ..work.material }
-        );
+        stage!(true, class::GROUND, work.material.glow = work.material.glow + work.radiance * work.material.mirror);
         stage!(false, class::SKY, work.radiance = self.lit(&work.point, &work.material, work.sun_seen));
         for work in batch.iter_mut() {
             let [x_px, y_px] = work.fragment.in_picture_px(corner_px);

@@ -34,7 +34,13 @@ impl<L: Lanes> Taps<L> {
 
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
-    pub(super) fn find_taps(self, casters: Casters, cast: F<L>, point: &Point<L>, material: &Material<L>) -> Taps<L> {
+    pub(super) fn taps(self, casters: Casters, cast: F<L>, point: &Point<L>, material: &Material<L>) -> Taps<L> {
+        let sunny = (material.normal.dot(self.env.sun()) * cast).gt(0.0);
+        when!(sunny, Taps::none(self.l), self.find_taps(casters, point, material))
+    }
+
+    #[inline(always)]
+    fn find_taps(self, casters: Casters, point: &Point<L>, material: &Material<L>) -> Taps<L> {
         let (env, frame) = (self.env, self.banks.frame);
         let (blur_px, least_m) = casters.blur();
         let blur_m = (point.pixel_m * blur_px).max(env.shadow_blur_m().max(least_m));
@@ -55,7 +61,8 @@ impl<L: Lanes> Shader<'_, L> {
         let y = position.dot(env.sun_down()) * per_texel_m + eye_y.reinterpret();
         let core = SHADOW_CORE as f32;
         let (column, row) = ((x * (1.0 / core)).floor(), (y * (1.0 / core)).floor());
-        let [page, eye_depth_m, ..] = (table + ((row * columns.reinterpret() + column).truncate() << 1)).load4(frame);
+        let [page, eye_depth_m, ..] =
+            (table + ((row * columns.reinterpret() + column).truncate() << 1)).load4_shared(frame);
         // The page's margin of two texels, less the one tap before.
         let (x, y) = (x - column * core + 1.0, y - row * core + 1.0);
         let (left, top) = (x.floor(), y.floor());
@@ -65,9 +72,12 @@ impl<L: Lanes> Shader<'_, L> {
         let step_x_m = plane.dot(env.sun_right()) * (per_facing * -casters.handedness());
         let step_y_m = -plane.dot(env.sun_down()) * per_facing;
         let depth_m = position.dot(env.sun()) + eye_depth_m.reinterpret() + texel_m * 0.4 + reach_m;
-        let wanted = (material.normal.dot(env.sun()) * cast).gt(0.0) & !page.equals(0);
+
+        let index = page.equals(0).select_word(0, page + (top * SHADOW_PAGE as f32 + left).truncate());
+        // Rows of pixels go down the page, so it is mostly the last row of taps that no pixel has read yet.
+        (index + (2 * SHADOW_PAGE as u32 + 1)).prefetch(self.banks.shadows);
         Taps {
-            index: wanted.select_word(page + (top * SHADOW_PAGE as f32 + left).truncate(), 0),
+            index,
             x,
             y,
             limit_m: depth_m - step_x_m * (x + 0.5) - step_y_m * (y + 0.5),

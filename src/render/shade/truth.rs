@@ -1,7 +1,7 @@
 //! The data passes: depth, id and normal at a pixel's centre.
 
 use super::Shader;
-use super::ground::texel_index;
+
 use super::resolve::Fragment;
 use crate::lanes::{F, Lanes, U, V3, mergeable, when};
 use crate::render::layout::class;
@@ -23,11 +23,7 @@ impl<L: Lanes> Shader<'_, L> {
         let mut seen = Identity { id: self.l.u(0), normal: point.up };
         seen = when!(class.equals(class::GROUND), seen, {
             let page = self.on_page(&point, record);
-            let (index, across, up) = texel_index(page.layers[0], page.u, page.v);
-            let nearest =
-                index + across.gt(0.5).select_word(1, 0) + up.gt(0.5).select_word((page.layers[0] & 255) + 1, 0);
-            let id = nearest.load4(self.banks.maps)[0];
-            Identity { id, normal: page.normal(&point, self.layer(&page, 1)) }
+            Identity { id: self.ground_id(&page), normal: self.ground_normal(&point, &page, self.layer(&page, 1)) }
         });
         seen = when!(class.equals(class::WALL) | class.equals(class::ROOF), seen, {
             let face = self.face(&point, record);

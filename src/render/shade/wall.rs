@@ -97,7 +97,7 @@ impl<L: Lanes> Shader<'_, L> {
         let luck = unit_from_hash(room);
         let blind = self.l.f(0.25).mix(luck.squared() * luck, distinct);
         let interior = (self.l.v3([0.012, 0.016, 0.022]) + self.l.v3([0.13, 0.12, 0.10]) * blind)
-            .mix(wall.albedo * (blind * 0.16 + 0.1), curtain);
+            .mix(wall.albedo * (blind * 0.25 + 0.14), curtain);
         let masonry =
             (wall.albedo * (opening.relief - curtain * 0.25)).mix(self.l.v3([0.55, 0.54, 0.5]), opening.frame);
 
@@ -132,7 +132,7 @@ impl<L: Lanes> Shader<'_, L> {
         let env = self.env;
         let low = env.low_away().mix(env.low_sunward(), (sunward * 0.5 + 0.5).squared().squared());
         let sky = low.mix(env.high_sky(), rise.ramp(0.05, 0.6));
-        let town = (env.bounce() * 0.6 + env.sky_beside() * 0.35) * (neighbours * 0.8 + 1.0);
+        let town = (env.bounce() * (skyline_sin * 0.7 + 0.6) + env.sky_beside() * 0.35) * (neighbours * 0.8 + 1.0);
         town.mix(sky, (rise - skyline_sin + neighbours * 0.2).ramp(-0.6, 0.05).squared())
     }
 

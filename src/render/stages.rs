@@ -1,0 +1,60 @@
+//! One frame held apart, so that benchmarks can time each of its stages alone.
+
+use super::Renderer;
+use super::cpu::{Workspace, tiles};
+use super::layout::{ENVIRONMENT, Environment, Rect};
+use super::plan::{Output, Plan};
+use super::shot::Shot;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Effect {
+    Shadows,
+    /// Facades, roofs, ripples, grain and occlusion on walls.
+    Materials,
+}
+
+pub struct Stages<'a> {
+    renderer: &'a mut Renderer,
+    shot: Shot,
+    plan: Plan,
+    tiles: Vec<(Rect, Vec<u64>, Workspace)>,
+}
+
+fn plan(renderer: &mut Renderer, shot: &Shot) -> Plan {
+    renderer.planner.plan(shot, Output::Color { multisampled: true }, Rect::sized(shot.view.width, shot.view.height))
+}
+
+impl<'a> Stages<'a> {
+    pub fn new(renderer: &'a mut Renderer, shot: Shot) -> Self {
+        let plan = plan(renderer, &shot);
+        let tiles = tiles(&plan).into_iter().map(|(rect, order)| (rect, order, Workspace::new())).collect();
+        let mut stages = Self { renderer, shot, plan, tiles };
+        stages.rasterise();
+        stages
+    }
+
+    pub fn turn_off(&mut self, effect: Effect) {
+        match effect {
+            Effect::Shadows => self.plan.items.iter_mut().for_each(|placed| placed.shaded = [false; 2]),
+            Effect::Materials => self.plan.frame[ENVIRONMENT + std::mem::offset_of!(Environment, detailed) / 4] = 0,
+        }
+    }
+
+    /// With every cache warm.
+    pub fn plan(&mut self) {
+        self.plan = plan(self.renderer, &self.shot);
+    }
+
+    pub fn rasterise(&mut self) {
+        for (rect, order, space) in &mut self.tiles {
+            space.rasterise(self.renderer.simd, &self.plan, self.renderer.planner.banks(&self.plan), *rect, order);
+        }
+    }
+
+    /// Resolving included.
+    pub fn shade(&mut self) {
+        for (rect, order, space) in &mut self.tiles {
+            space.shade(self.renderer.simd, &self.plan, self.renderer.planner.banks(&self.plan), *rect, order);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Shadows, twilight and weather in finished pictures.
+
+use facett::geo::LonLat;
+use facett::render::Lens;
+use glam::{DVec2, DVec3};
+
+use super::studio::{HILLS, Studio, block, luminance, mean, mean_luminance};
+
+/// High enough that nothing grows, so that no tree's shadow confuses a test.
+fn plateau(buildings: Vec<facett::city::Building>) -> Studio {
+    Studio::new(LonLat::new(10.0, 45.0), Some(facett::terrain::Procedural { amplitude_m: 0.0, ..HILLS }), buildings)
+}
+
+fn pole() -> Vec<facett::city::Building> {
+    vec![block(DVec2::splat(-0.5), DVec2::splat(0.5), 20.0)]
+}
+
+#[test]
+fn a_poles_shadow_has_its_length_and_starts_at_its_foot() {
+    let (mut with, mut without) = (plateau(pole()), plateau(Vec::new()));
+    for (elevation_deg, azimuth_deg) in [(3.0f64, 90.0f64), (10.0, 180.0), (30.0, 270.0), (55.0, 0.0), (80.0, 180.0)] {
+        [&mut with, &mut without].into_iter().for_each(|studio| studio.set_sun(azimuth_deg, elevation_deg));
+        let (east, north) = libm::sincos(azimuth_deg.to_radians());
+        let length_m = 20.0 / libm::tan(elevation_deg.to_radians());
+        // Each view is 4 cm wide, so the pole that shades it is outside it.
+        let mut light = |from_foot_m: f64| {
+            let at = DVec2::new(east, north) * -(0.5 + from_foot_m);
+            mean_luminance(&with.plan(at, 0.005, [8, 8])) / mean_luminance(&without.plan(at, 0.005, [8, 8]))
+        };
+        let shares = [0.04, length_m * 0.5, length_m * 0.98, length_m * 1.02].map(&mut light);
+        assert!(shares[..3].iter().all(|share| *share < 0.93) && shares[3] > 0.96, "{elevation_deg}°: {shares:?}");
+        assert!(shares[0] < shares[1] + 0.01, "{elevation_deg}°: a gap at the foot, {shares:?}");
+    }
+}
+
+#[test]
+fn a_sunlit_roof_has_no_acne() {
+    let mut studio = plateau(vec![block(DVec2::splat(-60.0), DVec2::splat(60.0), 20.0)]);
+    for elevation_deg in [3.0, 10.0, 30.0, 80.0] {
+        studio.set_sun(125.0, elevation_deg);
+        for pixel_m in [0.01, 0.1, 0.5] {
+            let picture = studio.plan(DVec2::ZERO, pixel_m, [64, 64]);
+            let lights: Vec<f64> = picture.rgb.chunks(3).map(luminance).collect();
+            let largest_step = lights
+                .chunks(64)
+                .flat_map(|row| row.windows(2))
+                .map(|pair| (pair[0] - pair[1]).abs())
+                .fold(0.0, f64::max);
+            assert!(largest_step < 0.025, "{elevation_deg}° at {pixel_m} m: {largest_step}");
+        }
+    }
+}
+
+#[test]
+fn mountains_shade_the_ground_that_a_ray_to_the_sun_says_they_do() {
+    let mut studio = Studio::new(LonLat::new(10.0, 45.0), Some(HILLS), Vec::new());
+    let (mut shaded, mut sunlit, gradient) = (0, 0, libm::tan(12f64.to_radians()));
+    for at in (0..240).map(|step| DVec2::new(f64::from(step % 20) * 310.0, f64::from(step / 20) * 470.0)) {
+        let world = studio.world.clone();
+        let rise_m = |west_m: f64| world.ground_m(at - DVec2::X * west_m) - world.ground_m(at) - west_m * gradient;
+        let hidden_by_m = (4..120).map(|step| rise_m(f64::from(step) * 50.0)).fold(f64::MIN, f64::max);
+        // Only slopes that face the sun can tell a cast shadow from their own.
+        if rise_m(20.0) > -4.0 || hidden_by_m.abs() < 25.0 {
+            continue;
+        }
+        studio.set_sun(270.0, 12.0);
+        let evening = studio.plan(at, 1.0, [4, 4]);
+        studio.set_sun(270.0, 50.0);
+        let share = mean_luminance(&evening) / mean_luminance(&studio.plan(at, 1.0, [4, 4]));
+        assert_eq!(share < 0.68, hidden_by_m > 0.0, "{at}: {share} with {hidden_by_m} m in the way");
+        *if hidden_by_m > 0.0 { &mut shaded } else { &mut sunlit } += 1;
+    }
+    assert!(shaded >= 5 && sunlit >= 5, "{shaded} and {sunlit}");
+}
+
+#[test]
+fn a_wall_reddens_as_the_sun_sinks() {
+    let mut studio = Studio::flat(vec![block(DVec2::splat(-10.0), DVec2::splat(10.0), 200.0)]);
+    let redness = [40.0, 20.0, 10.0, 5.0, 2.0].map(|elevation_deg| {
+        studio.set_sun(180.0, elevation_deg);
+        let shot =
+            studio.shot(DVec3::new(0.0, -20.0, 150.0), [0.0, 0.0], Lens::Perspective { fov_deg: 30.0 }, [16, 16]);
+        mean(
+            studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(|pixel| f64::from(pixel[0]) / f64::from(pixel[2])),
+        )
+    });
+    assert!(redness.is_sorted_by(|a, b| a < b), "{redness:?}");
+}
+
+#[test]
+fn the_picture_never_brightens_as_the_sun_sinks_and_night_is_legible() {
+    let mut studio = Studio::flat(Vec::new());
+    let elevations_deg = (0..32).map(|step| 2.0 - f64::from(step) * 0.5).chain([-16.0, -20.0, -45.0, -90.0]);
+    for cloudiness in [0.0, 0.5, 1.0] {
+        studio.sky.cloudiness = cloudiness;
+        for (angles, altitude_m) in [
+            ([270.0, 5.0], 50.0),
+            ([90.0, 5.0], 50.0),
+            ([0.0, 60.0], 50.0),
+            ([0.0, -50.0], 500.0),
+            ([270.0, -10.0], 3000.0),
+        ] {
+            let mut before = 1.0;
+            for elevation_deg in elevations_deg.clone() {
+                studio.set_sun(270.0, elevation_deg);
+                let shot = studio.shot(DVec3::Z * altitude_m, angles, Lens::Perspective { fov_deg: 50.0 }, [96, 54]);
+                let now = mean_luminance(&studio.renderer.render(&shot).unwrap());
+                // Stars come out, which adds less than a tenth of a level.
+                assert!(
+                    now < before + 0.1 / 255.0,
+                    "{angles:?} under {cloudiness} at {elevation_deg}°: {before} to {now}"
+                );
+                before = now;
+            }
+            assert!((0.02..0.15).contains(&before), "{angles:?}: {before}");
+        }
+    }
+}
+
+#[test]
+fn shadows_soften_as_cloud_grows() {
+    let mut studio = plateau(vec![block(DVec2::new(-40.0, -1.0), DVec2::new(40.0, 0.0), 20.0)]);
+    studio.set_sun(180.0, 45.0);
+    let steepness = [0.0, 0.5, 0.7, 0.9].map(|cloudiness| {
+        studio.sky.cloudiness = cloudiness;
+        let picture = studio.plan(DVec2::Y * 20.0, 0.04, [64, 160]);
+        let rows: Vec<f64> = picture.rgb.chunks(3 * 64).map(|row| mean(row.chunks(3).map(luminance))).collect();
+        rows.windows(3).map(|rows| rows[0] - rows[2]).fold(0.0, f64::max)
+    });
+    assert!(steepness.is_sorted_by(|a, b| a > b), "{steepness:?}");
+}

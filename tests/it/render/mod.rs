@@ -1,0 +1,8 @@
+//! What pictures must show, held against geometry and light worked by hand.
+
+mod frames;
+mod geometry;
+mod goldens;
+mod light;
+mod sameness;
+mod studio;

@@ -1,0 +1,98 @@
+//! Boxes on plain ground, and cameras to look at them with.
+
+use std::sync::Arc;
+
+use facett::city::{Building, City, Finish, Pattern, Polygon, Roof, RoofShape, Solid};
+use facett::geo::{Frame, LonLat};
+use facett::render::{Backend, Lens, Picture, Quality, Renderer, Shot, View};
+use facett::sky::Sky;
+use facett::terrain::{Procedural, Terrain, TerrainSpec};
+use facett::world::World;
+use glam::{DVec2, DVec3};
+
+/// The id of the first box.
+pub const FIRST_ID: u32 = World::TREE_ID + 1;
+
+pub const HILLS: Procedural = Procedural { base_m: 3600.0, amplitude_m: 600.0, wavelength_m: 2500.0 };
+
+pub struct Studio {
+    pub world: Arc<World>,
+    pub renderer: Renderer,
+    pub sky: Sky,
+}
+
+/// A plain grey box between two corners of the world frame.
+pub fn block(min: DVec2, max: DVec2, height_m: f64) -> Building {
+    let plan = Polygon { outer: vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)], holes: Vec::new() };
+    let wall = Finish { color: [170; 3], pattern: Pattern::Plain };
+    let roof = Roof { shape: RoofShape::Flat, height_m: 0.0, direction_deg: None, across: false, finish: wall };
+    let source = String::from("way/1");
+    let solid = Solid {
+        source: source.clone(),
+        plan: plan.clone(),
+        min_height_m: 0.0,
+        height_m,
+        height_guessed: false,
+        roof,
+        wall,
+    };
+    Building { source, name: None, outline: plan, solids: vec![solid] }
+}
+
+impl Studio {
+    pub fn new(origin: LonLat, procedural: Option<Procedural>, buildings: Vec<Building>) -> Self {
+        let terrain =
+            Terrain::open(&TerrainSpec { dem: Vec::new(), crs: None, exaggeration: 1.0, procedural }, 1 << 26).unwrap();
+        let world =
+            Arc::new(World::new(Frame::new(origin), terrain, City { buildings, ..City::default() }, false, 1 << 26));
+        let renderer = Renderer::new(world.clone(), Backend::Cpu, 1 << 28).unwrap();
+        let mut studio =
+            Self { world, renderer, sky: Sky { sun: DVec3::Y, cloudiness: 0.0, visibility_km: 60.0, time_s: 0.0 } };
+        studio.set_sun(200.0, 40.0);
+        studio
+    }
+
+    pub fn flat(buildings: Vec<Building>) -> Self {
+        Self::new(LonLat::new(10.0, 45.0), None, buildings)
+    }
+
+    pub fn set_sun(&mut self, azimuth_deg: f64, elevation_deg: f64) {
+        self.sky.sun = self.world.frame().axes(DVec2::ZERO).direction(azimuth_deg, elevation_deg);
+    }
+
+    pub fn shot(&self, eye: DVec3, [bearing_deg, pitch_deg]: [f64; 2], lens: Lens, [width, height]: [u32; 2]) -> Shot {
+        let axes = self.world.frame().axes(eye.truncate());
+        let (forward, right) = (axes.direction(bearing_deg, pitch_deg), axes.direction(bearing_deg + 90.0, 0.0));
+        let view = View {
+            eye: self.world.frame().to_render(eye),
+            right,
+            up: right.cross(forward),
+            forward,
+            lens,
+            width,
+            height,
+        };
+        Shot { view, sky: self.sky, quality: Quality::Standard }
+    }
+
+    /// Straight down with north up, at this many metres a pixel.
+    pub fn plan(&mut self, at: DVec2, pixel_m: f64, size: [u32; 2]) -> Picture {
+        let eye = at.extend(self.world.ground_m(at) + 300.0);
+        let shot = self.shot(eye, [0.0, -90.0], Lens::Parallel { height_m: pixel_m * f64::from(size[1]) }, size);
+        self.renderer.render(&shot).unwrap()
+    }
+}
+
+/// From 0 to 1.
+pub fn luminance(pixel: &[u8]) -> f64 {
+    (0.2126 * f64::from(pixel[0]) + 0.7152 * f64::from(pixel[1]) + 0.0722 * f64::from(pixel[2])) / 255.0
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+pub fn mean_luminance(picture: &Picture) -> f64 {
+    mean(picture.rgb.chunks(3).map(luminance))
+}
