@@ -22,7 +22,7 @@ pub const AIR_STEP_M: f32 = 12.0;
 /// Makes sunlight from 50° up white.
 const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.02, 1.12);
 const NIGHT_ZENITH: Vec3 = Vec3::new(0.0035, 0.007, 0.019);
-const NIGHT_HORIZON: Vec3 = Vec3::new(0.015, 0.022, 0.042);
+const NIGHT_HORIZON: Vec3 = Vec3::new(0.019, 0.027, 0.052);
 const MOONLIGHT: Vec3 = Vec3::new(0.045, 0.072, 0.135);
 /// Photographs show the sky lighter against the land than a meter does, and more cyan than three wavelengths make it.
 const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
@@ -77,27 +77,29 @@ impl Grading {
     fn new(clear_sky: Vec3, sun: Vec3, conditions: &Conditions) -> Self {
         let Conditions { sun_sin_elevation, cloudiness, .. } = *conditions;
         let on_ground = (clear_sky + sun * sun_sin_elevation.max(0.0)).dot(LUMINANCE);
-        // Walls catch a low sun that the ground misses.
-        let metered = (on_ground + sun.dot(LUMINANCE) * 0.22 * sine(sun_sin_elevation)).max(1e-9);
+        // Walls catch a low sun that the ground misses. A setting sun is left out, or its loss would brighten the rest.
+        let sunlit = sun.dot(LUMINANCE) * (sun_sin_elevation.max(0.0) + 0.22 * sine(sun_sin_elevation));
+        let metered = (clear_sky.dot(LUMINANCE) * 1.6 + sunlit * smoothstep(0.035, 0.12, sun_sin_elevation)).max(1e-9);
         // The eye adapts less than fully, and less still in twilight, so that evening looks like evening.
-        const DUSK: f32 = 0.012;
-        let exposure = 1.85 * powf(metered.max(DUSK), -0.66) * powf((metered / DUSK).min(1.0), -0.56);
+        const DUSK: f32 = 0.025;
+        let exposure = 1.95 * powf(metered.max(DUSK), -0.66) * powf((metered / DUSK).min(1.0), -0.54);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
         let tint = (clear_sky / clear_sky.dot(LUMINANCE).max(1e-12))
             .lerp(Vec3::new(0.96, 1.0, 1.07), smoothstep(-0.25, 0.12, sun_sin_elevation));
         Self {
             scale: WHITE_BALANCE * scale,
             greyness: cloudiness * cloudiness * cloudiness,
-            grey: tint * (scale * (on_ground * 0.62).max(clear_sky.dot(LUMINANCE))),
+            grey: tint * (scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE))),
             direct: 1.0 - cloudiness * cloudiness * cloudiness * (2.0 - cloudiness),
         }
     }
 
     fn sky(&self, clear: Vec3, sin_elevation: f32) -> Vec3 {
-        let rise = sin_elevation.max(0.0);
+        let (rise, exposed) = (sin_elevation.max(0.0), clear * self.scale * SKY_GAIN);
+        // As a graduated filter would, so that the sky around the sun keeps its colour.
+        let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * 0.55);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
-        (clear * self.scale * SKY_GAIN).lerp(self.grey * (0.72 + 0.42 * rise), self.greyness)
-            + NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt())
+        held_back.lerp(self.grey * (0.72 + 0.42 * rise), self.greyness) + NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt())
     }
 }
 

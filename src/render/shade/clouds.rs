@@ -73,7 +73,7 @@ impl<L: Lanes> Shader<'_, L> {
                 );
                 sum = sum + bumps * (pixel * frequency).ramp(0.7, 0.25) * weight;
             }
-            (frequency, weight, turn) = (frequency * 2.17, weight * 0.53, turn.rotate(glam::Vec2::new(0.8, 0.6)));
+            (frequency, weight, turn) = (frequency * 2.17, weight * 0.56, turn.rotate(glam::Vec2::new(0.8, 0.6)));
         }
         sum
     }

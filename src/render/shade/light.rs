@@ -34,21 +34,22 @@ impl<L: Lanes> Shader<'_, L> {
         let rise = material.normal.dot(point.up);
         let beside = env.sky_beside() + env.sky_sunward() * material.normal.dot(env.sunward());
         let sky = beside * (1.0 - rise.abs()) + env.sky_above() * rise.max(0.0);
-        // What hides the sky is itself lit, so shade is never black.
-        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.55 + 0.45) + (1.0 - material.openness) * 0.55;
+        // What hides the sky is itself lit, so shade is never black. Walls face more of it than streets do.
+        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.55 + 0.45)
+            + (1.0 - material.openness) * (0.58 - rise.abs() * 0.42);
         sky * material.openness + env.bounce() * surroundings
     }
 
     /// The sun's highlight on a mirror, as a share of sunlight before Fresnel's factor.
     #[inline(always)]
-    pub(super) fn highlight(self, reflected: V3<L>, towards_eye: F<L>, roughness: F<L>) -> F<L> {
-        let alignment = reflected.dot(self.env.sun());
-        when!(alignment.gt(0.5), self.l.f(0.0), {
-            // A facet must tilt by half the angle between the sun and the mirror's direction.
-            let halfway = (alignment * 0.5 + 0.5).sqrt();
-            let glint = distribution_ggx(halfway, roughness) * alignment.ramp(0.5, 0.8) * 0.25 / towards_eye.max(0.2);
+    pub(super) fn highlight(self, point: &Point<L>, normal: V3<L>, towards_eye: F<L>, roughness: F<L>) -> F<L> {
+        let halfway = self.env.sun() - point.view;
+        let tilt = 1.0 - halfway.dot(normal).squared() / halfway.dot(halfway).max(1e-8);
+        let spread = roughness.squared();
+        when!(tilt.lt(spread * 16.0), self.l.f(0.0), {
+            let glint = distribution(tilt, spread) * 0.25 / towards_eye.max(0.3);
             // The whole glint of a pane is far past white; holding it back keeps the window's shape.
-            glint / (glint * 0.05 + 1.0)
+            glint / (glint * 0.06 + 1.0)
         })
     }
 }
@@ -67,9 +68,9 @@ pub(super) fn fresnel_schlick<L: Lanes>(cosine: F<L>) -> F<L> {
     away.squared().squared() * away
 }
 
-/// Walter et al. 2007, times π, which sunlight here already lacks.
+/// Beckmann's bell of facets' slopes (which Cox and Munk 1954 found on the sea), as a polynomial with a finite skirt.
+/// It is times π, which sunlight here already lacks. `tilt` and `spread` are squared sines.
 #[inline(always)]
-fn distribution_ggx<L: Lanes>(cosine: F<L>, roughness: F<L>) -> F<L> {
-    let squared = roughness.squared();
-    squared / ((1.0 - cosine.squared()).max(0.0) * (1.0 - squared) + squared).squared().max(1e-8)
+fn distribution<L: Lanes>(tilt: F<L>, spread: F<L>) -> F<L> {
+    (1.0 - tilt / (spread * 16.0)).squared().squared().squared().squared() / spread
 }

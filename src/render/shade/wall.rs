@@ -121,7 +121,8 @@ impl<L: Lanes> Shader<'_, L> {
                 glow,
                 glow + self.lamps(face, at, &grid, room, distinct, opening.glass, masonry)
             ),
-            glint: self.highlight(reflected, towards_eye, self.l.f(0.06)) * fresnel.y,
+            glint: self.highlight(point, wall.normal + point.up * (warp * 0.5), towards_eye, self.l.f(0.06))
+                * fresnel.y,
             ..wall
         }
     }
@@ -163,7 +164,8 @@ impl<L: Lanes> Shader<'_, L> {
         let ceiling = (grid.y.fract() - 0.5) * grid.pixel_y.ramp(0.25, 0.1) * 1.3 + 1.0;
         let from_the_street = self.l.v3([0.5, 0.29, 0.12])
             * (self.env.lights() / (at.y_m.abs() * 0.1 + (at.y_m * 0.06).squared() + 1.0) * 0.6);
-        tint * ((share * 0.7).mix(on, distinct) * glass * ceiling * 0.95) + masonry * from_the_street * (1.0 - glass)
+        tint * ((share * 0.7).mix(on, distinct) * glass * ceiling * face.is(Pattern::Glass).select(0.45, 0.95))
+            + masonry * from_the_street * (1.0 - glass)
     }
 }
 

@@ -34,15 +34,22 @@ impl<L: Lanes> Shader<'_, L> {
         let unresolved = (pixel_m / (pixel_m + 0.6)).sqrt();
         // Of unseen waves, the faces turned to the eye fill most of the view, so far water mirrors higher sky.
         let level_view = point.view - point.up * point.view.dot(point.up);
-        let normal = point.up + tilt - level_view * (unresolved * 0.085 + 0.015);
+        let lean = unresolved * 0.085 + 0.015;
+        let normal = point.up + tilt - level_view * lean;
         let normal = ground.normal.mix(normal, share).normalize();
         let towards_eye = (-point.view.dot(normal)).max(0.02);
         let mirror = (fresnel_schlick(towards_eye) * (1.0 - REFLECTANCE) + REFLECTANCE) * share;
         Material {
             albedo: ground.albedo * (1.0 - mirror),
             normal,
-            glow: ground.glow * (1.0 - share * 0.6),
-            glint: self.highlight(point.reflected(normal), towards_eye, unresolved * 0.13 + 0.04) * mirror,
+            // Steep facets, too small to see, mirror the whole sky.
+            glow: ground.glow * (1.0 - share * 0.6) + self.env.sky_above() * (share * 0.035),
+            glint: self.highlight(
+                point,
+                (normal + level_view * lean).normalize(),
+                towards_eye,
+                unresolved * 0.11 + 0.05,
+            ) * mirror,
             mirror,
             ..ground
         }

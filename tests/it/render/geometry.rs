@@ -103,7 +103,7 @@ fn a_plain_wall_shows_no_diagonal() {
 }
 
 #[test]
-fn rough_ground_has_no_crack_and_no_pop_and_is_the_ground_that_collision_uses() {
+fn rough_ground_has_no_crack_and_is_the_ground_that_collision_uses() {
     let mut studio = Studio::new(LonLat::new(10.0, 45.0), Some(HILLS), Vec::new());
     let ground_m = studio.world.ground_m(DVec2::ZERO);
     for height_m in [2.0, 30.0, 400.0, 3000.0] {
@@ -112,15 +112,18 @@ fn rough_ground_has_no_crack_and_no_pop_and_is_the_ground_that_collision_uses() 
             let shot = studio.shot(eye, [f64::from(rise) * 60.0, -35.0], NORMAL, [480, 270]);
             let seen = passes(&mut studio, shot);
             assert!(seen.id.iter().all(|id| *id != 0), "sky shows through the ground");
-            // Whichever level draws it, the ground is within a few pixels of the one true surface.
+            let mut errors_px = Vec::new();
             for index in (0..seen.id.len()).step_by(97) {
                 let (origin, ray) = shot.view.ray((index % 480) as f64 + 0.5, (index / 480) as f64 + 0.5);
                 let (depth_m, frame) = (f64::from(seen.depth_m[index]), studio.world.frame());
                 let point = frame.from_render(origin + ray * depth_m);
                 let error_px = (point.z - studio.world.ground_m(point.truncate())).abs() / (depth_m * ray.length())
                     * shot.view.focal_px();
-                assert!(error_px < 2.5, "{error_px} px at {depth_m} m");
+                // Out to here, cells are no coarser than the 2 m of the ground itself.
+                assert!(error_px < 1.0 || depth_m * ray.length() > 150.0, "{error_px} px at {depth_m} m");
+                errors_px.push(error_px);
             }
+            assert!(mean(errors_px.iter().copied()) < 0.5, "{} px from {height_m} m", mean(errors_px));
         }
     }
 }

@@ -1,19 +1,20 @@
 //! The project's own golden pictures.
 
-use crate::support::{exits, facett};
+use std::process::Command;
 
-fn check(options: &str) {
-    let report = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("golden-report");
-    exits(0, facett(env!("CARGO_MANIFEST_DIR"), &format!("golden check {options}")).arg("-o").arg(report));
+fn check(backend: &str) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_facett"));
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["golden", "check", "--backend", backend]);
+    assert!(command.status().unwrap().success(), "see golden-report/index.html");
 }
 
 #[test]
 fn the_cpu_draws_every_golden_exactly() {
-    check("--backend cpu");
+    check("cpu");
 }
 
 #[test]
 #[ignore = "needs a GPU adapter"]
 fn the_gpu_draws_every_golden_within_its_tolerance() {
-    check("--backend gpu");
+    check("gpu");
 }

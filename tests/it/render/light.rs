@@ -1,7 +1,7 @@
 //! Shadows, twilight and weather in finished pictures.
 
 use facett::geo::LonLat;
-use facett::render::Lens;
+use facett::render::{Lens, Quality, Shot};
 use glam::{DVec2, DVec3};
 
 use super::studio::{HILLS, Studio, block, luminance, mean, mean_luminance};
@@ -54,6 +54,7 @@ fn a_sunlit_roof_has_no_acne() {
 #[test]
 fn mountains_shade_the_ground_that_a_ray_to_the_sun_says_they_do() {
     let mut studio = Studio::new(LonLat::new(10.0, 45.0), Some(HILLS), Vec::new());
+    studio.set_sun(270.0, 12.0);
     let (mut shaded, mut sunlit, gradient) = (0, 0, libm::tan(12f64.to_radians()));
     for at in (0..240).map(|step| DVec2::new(f64::from(step % 20) * 310.0, f64::from(step / 20) * 470.0)) {
         let world = studio.world.clone();
@@ -63,11 +64,15 @@ fn mountains_shade_the_ground_that_a_ray_to_the_sun_says_they_do() {
         if rise_m(20.0) > -4.0 || hidden_by_m.abs() < 25.0 {
             continue;
         }
-        studio.set_sun(270.0, 12.0);
-        let evening = studio.plan(at, 1.0, [4, 4]);
-        studio.set_sun(270.0, 50.0);
-        let share = mean_luminance(&evening) / mean_luminance(&studio.plan(at, 1.0, [4, 4]));
-        assert_eq!(share < 0.68, hidden_by_m > 0.0, "{at}: {share} with {hidden_by_m} m in the way");
+        let shot =
+            studio.shot(at.extend(world.ground_m(at) + 50.0), [0.0, -90.0], Lens::Parallel { height_m: 4.0 }, [4, 4]);
+        let [with, without] = [Quality::Standard, Quality::Draft]
+            .map(|quality| mean_luminance(&studio.renderer.render(&Shot { quality, ..shot }).unwrap()));
+        assert_eq!(
+            with < 0.9 * without,
+            hidden_by_m > 0.0,
+            "{at}: {with} of {without} with {hidden_by_m} m in the way"
+        );
         *if hidden_by_m > 0.0 { &mut shaded } else { &mut sunlit } += 1;
     }
     assert!(shaded >= 5 && sunlit >= 5, "{shaded} and {sunlit}");

@@ -73,13 +73,18 @@ fn the_gpu_gives_the_same_passes_and_the_same_picture_in_rectangles() {
     }
 }
 
-/// The luminance of each pixel, as the mean of the chosen points of a picture four times as large.
+/// The luminance of each pixel, as the mean of the chosen points of a 4 × 4 grid in it. The pixels of a picture eight
+/// times as large stand in for points.
 fn reduced(large: &Picture, points: &[usize]) -> Vec<f64> {
     let width = large.width as usize;
     let pixel = |x: usize, y: usize| {
-        mean(points.iter().map(|point| luminance(&large.rgb[3 * ((y * 4 + point / 4) * width + x * 4 + point % 4)..])))
+        mean(points.iter().map(|point| {
+            luminance(
+                &large.rgb[3 * ((y * 8 + point / 4 * 2 + point % 2) * width + x * 8 + point % 4 * 2 + point / 4 % 2)..],
+            )
+        }))
     };
-    (0..large.height as usize / 4).flat_map(|y| (0..width / 4).map(move |x| pixel(x, y))).collect()
+    (0..large.height as usize / 8).flat_map(|y| (0..width / 8).map(move |x| pixel(x, y))).collect()
 }
 
 #[test]
@@ -87,7 +92,7 @@ fn a_slow_orbit_flickers_less_than_half_as_much_as_one_sample_a_pixel() {
     let frames = [338.0, 338.1, 338.2].map(|bearing_deg| {
         let (world, shot) = demo(&format!("camera = {{ look_at = {{ lon = -7.228, lat = 46.0425 }}, distance_m = 420, bearing_deg = {bearing_deg}, pitch_deg = -20 }}"));
         let mut renderer = renderer(&world);
-        let view = View { width: 4 * shot.view.width, height: 4 * shot.view.height, ..shot.view };
+        let view = View { width: 8 * shot.view.width, height: 8 * shot.view.height, ..shot.view };
         let large = renderer.render(&Shot { view, quality: Quality::Standard, ..shot }).unwrap();
         let ours = renderer.render(&shot).unwrap().rgb.chunks(3).map(luminance).collect();
         [reduced(&large, &Vec::from_iter(0..16)), reduced(&large, &[5]), ours]
