@@ -73,7 +73,8 @@ pub const CLUSTER_SIZE: usize = 128;
 pub struct Item {
     /// In the render frame.
     pub anchor: Vec3,
-    /// For ground, x is the reciprocal of the pixel size at which the page has become its parent.
+    /// For ground, x is the reciprocal of the pixel size at which the page has become its parent, and y is
+    /// [`HOLLOW_DEEPENING`] in shadow pages.
     /// For a tree, y is its height, and x and z are its radius turned about the vertical.
     pub shape: Vec3,
     pub offset: u32,
@@ -81,6 +82,10 @@ pub struct Item {
     pub triangles: u32,
     pub surface: u32,
 }
+
+/// A coarse mesh fills hollows, and a ray that starts under it meets no slope that faces away from the sun. So where
+/// a page lies below its parent, it casts from this many times as far below again.
+pub const HOLLOW_DEEPENING: f32 = 2.0;
 
 /// Texels along a shadow page, and those of them that are its own; the rest overlap its neighbours for the filter.
 pub const SHADOW_PAGE: usize = 128;

@@ -28,8 +28,12 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
         let range = solid.start as usize..solid.end as usize;
         let walls = mesh.faces[range.clone()].iter().filter(|face| face.kind == FaceKind::Wall);
         let main_wall = walls.max_by(|a, b| a.size_m.x.total_cmp(&b.size_m.x));
+        // A house has one floor, below its walls' base. A ramp has many, and they show.
+        let one_floor = mesh.faces[range.clone()].iter().filter(|face| face.kind == FaceKind::Floor).count() == 1;
         let buried = |face: &Face| {
-            face.kind == FaceKind::Floor && main_wall.is_some_and(|wall| face.origin.z < wall.origin.z - 0.01)
+            one_floor
+                && face.kind == FaceKind::Floor
+                && main_wall.is_some_and(|wall| face.origin.z < wall.origin.z - 0.01)
         };
         let faces: Vec<usize> = range.filter(|&face| !buried(&mesh.faces[face])).collect();
         for &face in &faces {

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::Model;
 use crate::lanes::MAX_LANES;
-use crate::render::layout::CLUSTER_SIZE;
+use crate::render::layout::{CLUSTER_SIZE, HOLLOW_DEEPENING};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Cluster {
@@ -79,7 +79,9 @@ impl Builder {
         if self.triangles.is_empty() {
             return;
         }
-        let ends = self.vertices.iter().flat_map(|v| [v.truncate(), v.truncate() + self.morph_axis * v.w]);
+        let ends = self.vertices.iter().flat_map(|v| {
+            [-HOLLOW_DEEPENING * v.w.max(0.0), v.w].map(|rise_m| v.truncate() + self.morph_axis * rise_m)
+        });
         let (min, max) = ends.fold((Vec3::MAX, Vec3::MIN), |(min, max), end| (min.min(end), max.max(end)));
         self.clusters.push(Cluster {
             centre: (min + max) / 2.0,

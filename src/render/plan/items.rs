@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::render::layout::{Item, Projection, RECORD_WORDS, Rect, class};
+use crate::render::layout::{HOLLOW_DEEPENING, Item, Projection, RECORD_WORDS, Rect, class};
 use crate::render::pack::{Cluster, Model, ModelKey, Species, TOLERANCES_M};
 use crate::render::raster::Placed;
 use crate::render::store::Store;
@@ -35,7 +35,10 @@ impl<'a> Placer<'a> {
         let (offset, model) = self.shapes.get(key);
         let first_record = offset / RECORD_WORDS as u32;
         let (surface, shape) = match key {
-            ModelKey::Ground { .. } => (class::GROUND << class::SHIFT | ground.0, Vec3::X * ground.1),
+            ModelKey::Ground { .. } => (
+                class::GROUND << class::SHIFT | ground.0,
+                Vec3::new(ground.1, self.caster_pixel_m.map_or(0.0, |_| HOLLOW_DEEPENING), 0.0),
+            ),
             ModelKey::Trees(_) => return self.place_trees(first_record, model.trees, out),
             ModelKey::Chunk { .. } | ModelKey::Species(_) => (class::WALL << class::SHIFT | first_record, Vec3::ZERO),
         };

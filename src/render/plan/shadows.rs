@@ -22,7 +22,7 @@ const REACH_M: f64 = 250_000.0;
 /// Terrain casts its shadows from cells no finer than this.
 const FINEST_TERRAIN_CELL_M: f64 = 32.0;
 /// Banks lower than this cast nothing, since shading looks for the terrain's shadows from as far above the ground.
-const LEAST_CASTER_M: f64 = 3.0;
+const LEAST_CASTER_M: f64 = 4.8;
 /// The size of the pixels that a texel serves, in texels, as far as trees are concerned.
 const PIXEL_TEXELS: f64 = 0.7;
 

@@ -47,7 +47,7 @@ impl<L: Lanes> Shader<'_, L> {
         let (plane, lift_m, reach_m) = match casters {
             Casters::Built => (material.normal, blur_m * material.shadow_lift, material.shadow_reach_m),
             // These casters are a coarser ground than the one drawn, and may lie a little above it.
-            Casters::Terrain => (point.up, blur_m * 0.25, self.l.f(0.0)),
+            Casters::Terrain => (point.up, blur_m * 0.4, self.l.f(0.0)),
         };
         let position = point.position + plane * lift_m;
 

@@ -65,7 +65,7 @@ pub fn place<L: Lanes>(
     match class {
         class::GROUND => {
             let position = anchor + vertex;
-            let rise_m = extra * morph(lens.pixel_m(position.length()), shape.x);
+            let rise_m = extra * morph(lens.pixel_m(position.length()), shape.x) - extra.max(0.0) * shape.y;
             lens.project(position + lens.up_at(position) * rise_m)
         }
         class::TREE => {

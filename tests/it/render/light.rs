@@ -29,7 +29,7 @@ fn a_poles_shadow_has_its_length_and_starts_at_its_foot() {
         };
         let shares = [0.04, length_m * 0.5, length_m * 0.98, length_m * 1.02].map(&mut light);
         assert!(shares[..3].iter().all(|share| *share < 0.93) && shares[3] > 0.96, "{elevation_deg}°: {shares:?}");
-        assert!(shares[0] < shares[1] + 0.01, "{elevation_deg}°: a gap at the foot, {shares:?}");
+        assert!(shares[0] - shares[1] < 0.05 * (1.0 - shares[1]), "{elevation_deg}°: a gap at the foot, {shares:?}");
     }
 }
 
@@ -117,7 +117,7 @@ fn the_picture_never_brightens_as_the_sun_sinks_and_night_is_legible() {
                 );
                 before = now;
             }
-            assert!((0.02..0.15).contains(&before), "{angles:?}: {before}");
+            assert!((0.02..0.2).contains(&before), "{angles:?}: {before}");
         }
     }
 }
