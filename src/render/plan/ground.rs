@@ -6,6 +6,7 @@ use super::camera::{Camera, horizon_m};
 use super::quadtree::{Node, Quadtree, Visit};
 use crate::render::bounds::Volume;
 use crate::render::pack::{LayerKey, LayerKind};
+use crate::render::shade::vertex::MORPH_SHARE;
 use crate::render::store::{ALIGN_WORDS, Store};
 use crate::world::PageKey;
 
@@ -52,28 +53,41 @@ impl GroundDetail {
         quadtree.walk(roots, &visit)
     }
 
-    /// The layers of a page, then of its parent. A page that the view shows only as one of the two gets only those.
+    /// The layers that a page is painted with, then those that it blends into.
     pub fn layers(&self, node: &Node, camera: &Camera, slots: Slots) -> [Option<LayerKey>; 8] {
-        let last_m = self.last_pixel_m(node.key);
         let farthest_m = node.bounds.centre.distance(camera.view.eye) + node.bounds.half_m.length();
-        let own = camera.finest_pixel_m(&node.bounds) < last_m * 1.01 || slots[0] == Some(LayerKind::Ids);
-        let morphs = camera.pixel_m(farthest_m) > last_m * 0.7;
-        std::array::from_fn(|slot| {
-            let (page, needed) = if slot < 4 { (node.key, own) } else { (node.key.parent(), morphs) };
-            slots[slot % 4].filter(|_| needed).map(|kind| LayerKey { page, kind, cells: self.cells })
-        })
+        let pages = if self.is_all_parent(node, camera) {
+            [Some(node.key.parent()), None]
+        } else {
+            [
+                Some(node.key),
+                (camera.pixel_m(farthest_m) > self.last_pixel_m(node.key) * (0.95 - f64::from(MORPH_SHARE)))
+                    .then(|| node.key.parent()),
+            ]
+        };
+        std::array::from_fn(|slot| Some(LayerKey { page: pages[slot / 4]?, kind: slots[slot % 4]?, cells: self.cells }))
     }
 
-    /// The words that `shade::ground` reads: two rows that map a position to the page, a row for morphing, and
+    /// Such a page need not be painted.
+    fn is_all_parent(&self, node: &Node, camera: &Camera) -> bool {
+        camera.finest_pixel_m(&node.bounds) >= self.last_pixel_m(node.key)
+    }
+
+    /// The words that `shade::ground` reads: two rows that map a position to the layers, a row for morphing, and
     /// the layers' handles.
     pub fn record(&self, node: &Node, camera: &Camera, layers: &[Option<LayerKey>; 8], maps: &Maps) -> [u32; 20] {
         let (key, mut words) = (node.key, [0; 20]);
-        for (row, gradient) in words.chunks_mut(4).zip(node.gradients) {
-            let at_eye = 0.5 + gradient.dot(camera.view.eye - node.middle);
-            row.copy_from_slice(&gradient.extend(at_eye).as_vec4().to_array().map(f32::to_bits));
+        let in_parent = [key.x, key.y].map(|index| f64::from(index & 1) / 2.0);
+        let (scale, corner, per_last_pixel_m) = if self.is_all_parent(node, camera) {
+            (0.5, in_parent, 0.0)
+        } else {
+            (1.0, [0.0; 2], 1.0 / self.last_pixel_m(key))
+        };
+        for ((row, gradient), corner) in words.chunks_mut(4).zip(node.gradients).zip(corner) {
+            let at_eye = corner + scale * (0.5 + gradient.dot(camera.view.eye - node.middle));
+            row.copy_from_slice(&(gradient * scale).extend(at_eye).as_vec4().to_array().map(f32::to_bits));
         }
-        let morph =
-            [f64::from(key.x & 1) / 2.0, f64::from(key.y & 1) / 2.0, 1.0 / self.last_pixel_m(key), key.side_m()];
+        let morph = [in_parent[0], in_parent[1], per_last_pixel_m, key.side_m() / scale];
         words[8..12].copy_from_slice(&morph.map(|value| (value as f32).to_bits()));
         let handle = |layer: LayerKey| {
             let (offset, cells) = maps.get(&layer);

@@ -5,7 +5,7 @@ use crate::lanes::{F, Lanes, V3};
 use crate::render::layout::{ProjectionLanes, class};
 
 /// The last share of its range over which a ground page turns into its parent.
-const MORPH_SHARE: f32 = 0.25;
+pub const MORPH_SHARE: f32 = 0.2;
 
 /// Pixels right and down from the principal point, and depth, all before the division by w.
 #[derive(Clone, Copy)]

@@ -51,7 +51,7 @@ pub fn add_quay(chunk: &mut Chunk, ground: &Ground, quay: &Quay, tolerance_m: f6
     }
     let section = |up_m: f64| plan.iter().map(|(point, level_m)| point.extend(level_m + up_m)).collect::<Vec<DVec3>>();
     loft(&mut chunk.mesh, &[section(-DRAUGHT_M), section(f64::from(QUAY_HEIGHT_M) + LIP_M)], [PAVING, STONE]);
-    chunk.close(World::GROUND_ID, 1);
+    chunk.close(World::GROUND_ID, next_rank(chunk));
 }
 
 pub fn add_pier(chunk: &mut Chunk, ground: &Ground, pier: usize, tolerance_m: f64) {
@@ -81,5 +81,10 @@ pub fn add_pier(chunk: &mut Chunk, ground: &Ground, pier: usize, tolerance_m: f6
         };
         solid.add_to(&mut chunk.mesh, Seat { ground_m: level_m, floor_m: level_m - DRAUGHT_M }, tolerance_m);
     }
-    chunk.close(World::GROUND_ID, 0);
+    chunk.close(World::GROUND_ID, next_rank(chunk));
+}
+
+/// Quays and piers overlap where they meet, at one height, so each takes another rank than the last.
+fn next_rank(chunk: &Chunk) -> u8 {
+    (chunk.solids.len() % 8) as u8
 }

@@ -123,7 +123,8 @@ fn rough_ground_has_no_crack_and_is_the_ground_that_collision_uses() {
                 assert!(error_px < 1.0 || depth_m * ray.length() > 150.0, "{error_px} px at {depth_m} m");
                 errors_px.push(error_px);
             }
-            assert!(mean(errors_px.iter().copied()) < 1.0, "{} px from {height_m} m", mean(errors_px));
+            // Farther off, the ground is smoothed to cells of about four pixels.
+            assert!(mean(errors_px.iter().copied()) < 4.0, "{} px from {height_m} m", mean(errors_px));
         }
     }
 }
