@@ -26,3 +26,7 @@ bench-stages:
 bench scene="scenes/demo.toml":
     cargo build --release
     bash benches/commands.sh target/release/facett {{quote(scene)}}
+
+# Run the Slurm recipe on a private node on this machine. Needs slurm-wlm, munge and ffmpeg.
+slurm:
+    cargo test --test it the_recipe_for_slurm -- --ignored

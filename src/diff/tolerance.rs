@@ -6,10 +6,11 @@ use super::pixels::Measures;
 
 /// The side of the windows that the `gpu` tolerance looks through. They overlap by half.
 pub const WINDOW_PX: usize = 8;
-/// Shading that differs in its last bits moves a channel by 1, and where two such steps meet, by 2.
-pub const NOISE_LEVELS: u8 = 2;
-/// Rasterisers settle ties at edges differently, which changes a pixel here and there. A line across a window has 8.
-const MOST_PIXELS_IN_A_WINDOW: u32 = 6;
+/// Shading that differs in its last bits moves a channel by 1. Against lavapipe, short runs differ by up to 3.
+pub const NOISE_LEVELS: u8 = 3;
+/// Rasterisers settle ties at edges differently, which changes a pixel here and there.
+/// Any line has at least 6 in some window, even a diagonal that misses their middles.
+const MOST_PIXELS_IN_A_WINDOW: u32 = 5;
 /// Rounding errs both ways and on few pixels. A change of light moves whole surfaces one way, if only by one level.
 const MOST_MEAN_SHIFT_LEVELS: f64 = 0.1;
 
