@@ -17,6 +17,7 @@ use tables::SceneFile;
 pub use value::{Size, parse_quality};
 
 use crate::camera::ViewKeys;
+use crate::city::files_at;
 use crate::error::{Error, InFile, Location, Result};
 use crate::render::Quality;
 use crate::terrain::is_dem_file;
@@ -80,7 +81,8 @@ impl Scene {
     pub fn inputs(&self) -> Vec<PathBuf> {
         let WorldSpec { terrain, city, overlays, .. } = &self.world;
         let data = terrain.dem.iter().chain(&city.footprints).chain(overlays.iter().map(|overlay| &overlay.file));
-        self.file.iter().chain(&self.script).chain(data).cloned().collect()
+        let maps = city.footprints.iter().flat_map(|path| files_at(path).unwrap_or_default());
+        self.file.iter().chain(&self.script).chain(data).cloned().chain(maps).collect()
     }
 
     fn read(path: &Path, overrides: &[String]) -> Result<Self> {
@@ -95,8 +97,14 @@ impl Scene {
         let mut scene = Self::of_text("", overrides)?;
         let (mut dems, mut footprints) = (Vec::new(), Vec::new());
         for file in files {
-            let is_dem = std::fs::metadata(file).in_file(file)?.is_dir() || is_dem_file(file);
-            if is_dem { &mut dems } else { &mut footprints }.push(file.clone());
+            let (has_dems, has_maps) = if std::fs::metadata(file).in_file(file)?.is_dir() {
+                let has_dems = file.read_dir().in_file(file)?.flatten().any(|entry| is_dem_file(&entry.path()));
+                (has_dems, files_at(file).is_ok())
+            } else {
+                (is_dem_file(file), !is_dem_file(file))
+            };
+            dems.extend((has_dems || !has_maps).then(|| file.clone()));
+            footprints.extend(has_maps.then(|| file.clone()));
         }
         for (list, given) in [(&mut scene.world.terrain.dem, dems), (&mut scene.world.city.footprints, footprints)] {
             if list.is_empty() {

@@ -69,3 +69,13 @@ pub fn read_png(path: impl AsRef<Path>) -> (usize, Vec<u8>) {
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     (reader.next_frame(&mut bytes).unwrap().width as usize, bytes)
 }
+
+/// Asks Khronos's validator, which must be on `NODE_PATH`.
+pub fn assert_valid_glb(path: &Path) {
+    let script = "require('gltf-validator').validateBytes(require('fs').readFileSync(process.argv[1]))
+        .then((report) => console.log(JSON.stringify(report.issues)))";
+    let output = Command::new("node").args(["-e", script]).arg(path).output().expect("node runs");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let issues: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!([&issues["numErrors"], &issues["numWarnings"]], [0, 0], "{issues}");
+}

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use facett::geo::LonLat;
 use facett::output::file;
-use facett::{Error, Options, Result, Scene, Viewer};
+use facett::{Error, Options, Position, Result, Scene, Viewer};
 use serde_json::json;
 
 use crate::common::Common;
@@ -49,9 +50,11 @@ fn scene_text(scene: &Scene, viewer: &Viewer) -> Result<String> {
     let (pose, city) = (viewer.pose(), &scene.world.city);
     let view = match pose.orbit {
         Some(orbit) => {
-            let (target, distance_m) = (orbit.target, orbit.distance_m);
-            let place =
-                format!("lon = {:.6}, lat = {:.6}, altitude_m = {:.1}", target.lon, target.lat, target.altitude_m);
+            let (Position { lon, lat, altitude_m }, distance_m, world) =
+                (orbit.target, orbit.distance_m, viewer.world());
+            // An altitude could be rounded to under the ground.
+            let height_m = (altitude_m - world.ground_m(world.frame().to_world(LonLat::new(lon, lat)))).abs();
+            let place = format!("lon = {lon:.6}, lat = {lat:.6}, height_m = {height_m:.0}");
             format!("look_at = {{ {place} }}\ndistance_m = {distance_m:.0}")
         }
         None => format!(

@@ -136,7 +136,7 @@ impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.bbox {
             Some([west, south, east, north]) => write!(f, "bbox       {west:.5},{south:.5},{east:.5},{north:.5}")?,
-            None => write!(f, "bbox       none: the scene names no data")?,
+            None => write!(f, "bbox       none")?,
         }
         if let Some(tallest_m) = self.tallest_m {
             let Self { buildings, solids, guessed_heights, .. } = self;

@@ -50,6 +50,7 @@ pub fn row(text: &str) -> Result<Row, String> {
         row.properties
             .extend(properties.iter().filter_map(|(name, value)| as_text(value).map(|value| (name.clone(), value))));
     }
+    row.properties.extend(as_text(&object.properties["names"]["primary"]).map(|name| ("name".to_owned(), name)));
     add_shapes(&object, &mut row.shapes)?;
     Ok(row)
 }

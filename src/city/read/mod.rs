@@ -26,9 +26,11 @@ use self::table::Table;
 use super::CitySpec;
 use super::feature::Features;
 use crate::error::{Error, InFile, Result};
+use crate::terrain::is_dem_file;
 
-/// Of a `.gz` or `.bz2` file.
-pub const MAX_UNPACKED_BYTES: u64 = 4 << 30;
+/// A `.gz` or `.bz2` file may unpack to this size, or to this many times its own. Real maps reach about 20 times.
+const MAX_UNPACKED_BYTES: u64 = 256 << 20;
+const MAX_PACKING_RATIO: u64 = 100;
 
 /// Of XML elements. serde_json has the same limit for JSON.
 pub const MAX_NESTING: usize = 128;
@@ -74,7 +76,7 @@ pub fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
             match entry.file_type().in_file(&folder)?.is_dir() {
                 _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
                 true => folders.push(entry.path()),
-                false => files.extend(known.then(|| entry.path())),
+                false => files.extend(Some(entry.path()).filter(|path| known && !is_dem_file(path))),
             }
         }
     }
@@ -108,9 +110,10 @@ fn read_file(path: &Path, spec: &CitySpec) -> Result<Features> {
 /// A file's contents: unpacked, and less any byte-order mark.
 fn open(path: &Path) -> Result<(Format, Input)> {
     let (head, input) = File::open(path).and_then(peek).in_file(path)?;
+    let limit = path.metadata().in_file(path)?.len().saturating_mul(MAX_PACKING_RATIO).max(MAX_UNPACKED_BYTES);
     let unpacked = match head[..] {
-        [0x1f, 0x8b, ..] => peek(Bounded(flate2::bufread::MultiGzDecoder::new(input).take(MAX_UNPACKED_BYTES))),
-        [b'B', b'Z', b'h', ..] => peek(Bounded(bzip2::bufread::MultiBzDecoder::new(input).take(MAX_UNPACKED_BYTES))),
+        [0x1f, 0x8b, ..] => peek(Bounded(flate2::bufread::MultiGzDecoder::new(input).take(limit))),
+        [b'B', b'Z', b'h', ..] => peek(Bounded(bzip2::bufread::MultiBzDecoder::new(input).take(limit))),
         _ => Ok((head, input)),
     };
     let (head, input) = unpacked.in_file(path)?;
@@ -137,9 +140,8 @@ struct Bounded<R>(io::Take<R>);
 impl<R: Read> Read for Bounded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.0.limit() == 0 {
-            let limit_gib = MAX_UNPACKED_BYTES >> 30;
             return Err(io::Error::other(format!(
-                "it unpacks to more than {limit_gib} GiB; cut out the part you need"
+                "it unpacks to over {MAX_PACKING_RATIO} times its size; if it is sound, unpack it first"
             )));
         }
         self.0.read(buffer).map_err(|cause| io::Error::other(format!("it is damaged or cut short ({cause})")))

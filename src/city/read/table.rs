@@ -67,8 +67,8 @@ impl Row {
             return None;
         }
         if form == Form::Area && !tags.is_other_than_building() {
-            let is_part =
-                self.get("building_id").is_some() && self.get("id").is_some() && self.get("version").is_some();
+            // Overture's parts name their building. Other tables use the name for a building's own id.
+            let is_part = self.get("building_id").is_some() && self.get("version").is_some() && self.source().is_some();
             let class = self.get("class").or(self.get("subtype")).filter(|class| *class != "none");
             tags.push(if is_part { Key::Part } else { Key::Building }, class.unwrap_or("yes"));
         }
@@ -145,7 +145,7 @@ impl<'a> Table<'a> {
                 }
                 None => {
                     return Err(format!(
-                        "{x}, {y} is not a longitude and latitude: name its system with `city.crs`, such as \"EPSG:3006\""
+                        "{x}, {y} is not a longitude and latitude: give the file a `crs`, or for footprints set `city.crs`"
                     ));
                 }
             };

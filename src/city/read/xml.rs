@@ -42,10 +42,15 @@ pub fn walk(input: impl BufRead, root: &str, mut visit: impl FnMut(Step) -> Resu
             Ok(Event::Eof) if depth > 0 || !rooted => return Err(format!("it is cut short: </{root}> is missing")),
             Ok(Event::Eof) => return Ok(()),
             Ok(_) => Ok(()),
-            Err(cause) => Err(cause.to_string()),
+            Err(cause) => Err(explain(cause)),
         };
         step.map_err(|cause| format!("{cause} (near byte {})", reader.buffer_position()))?;
     }
+}
+
+/// quick-xml's own message is only the kind of fault, and its source the fault.
+fn explain(error: impl std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {:.200}", cause.to_string()))
 }
 
 fn check_root(found: &str, expected: &str) -> Result<(), String> {
@@ -65,10 +70,9 @@ pub fn attributes<'a, const N: usize>(
 ) -> Result<[Option<Cow<'a, str>>; N], String> {
     let mut values = [const { None }; N];
     for attribute in element.attributes().with_checks(false) {
-        let attribute = attribute.map_err(|cause| cause.to_string())?;
+        let attribute = attribute.map_err(explain)?;
         if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
-            values[index] =
-                Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| cause.to_string())?);
+            values[index] = Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(explain)?);
         }
     }
     Ok(values)

@@ -77,6 +77,7 @@ keys! {
     Height = "height",
     OtherHeight = "building:height" | "est_height",
     Highway = "highway",
+    Historic = "historic",
     Indoor = "indoor",
     Junction = "junction",
     Landuse = "landuse",

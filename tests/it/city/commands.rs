@@ -1,7 +1,6 @@
 //! `export`, `inspect` and `init`, as processes.
 
 use std::fs;
-use std::process::Output;
 
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
@@ -9,6 +8,7 @@ use tempfile::TempDir;
 
 use super::map::*;
 use super::measure::{assert_near, is_closed, volume_m3};
+use crate::support::{self, assert_valid_glb, says};
 use crate::terrain::files::write_hgt;
 
 /// The village, on a DEM that rises a metre with each sample eastwards: 100 m at 10° E.
@@ -23,26 +23,9 @@ fn site() -> TempDir {
     folder
 }
 
-fn run(site: &TempDir, arguments: &str) -> Output {
-    assert_cmd::Command::new(env!("CARGO_BIN_EXE_facett"))
-        .current_dir(site)
-        .args(arguments.split(' '))
-        .output()
-        .unwrap()
-}
-
 #[track_caller]
 fn report(site: &TempDir, arguments: &str) -> Value {
-    let output = run(site, &format!("{arguments} --json"));
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
-}
-
-#[track_caller]
-fn refusal(site: &TempDir, arguments: &str) -> String {
-    let output = run(site, arguments);
-    assert_eq!(output.status.code(), Some(2));
-    String::from_utf8(output.stderr).unwrap()
+    support::report(site, arguments, 0)
 }
 
 fn at(x: f64, y: f64) -> String {
@@ -102,6 +85,14 @@ fn a_glb_has_named_buildings_in_their_places_on_painted_ground() {
         rgb[first + 2] > rgb[first]
     };
     assert_eq!([(2, 1), (2, 9), (8, 1)].map(is_blue), [true, false, false]);
+}
+
+#[test]
+#[ignore = "needs node, with the npm package gltf-validator on NODE_PATH"]
+fn khronos_finds_no_error_in_the_demo_towns_glb() {
+    let site = site();
+    report(&site, "export -o town.glb");
+    assert_valid_glb(&site.path().join("town.glb"));
 }
 
 #[test]
@@ -165,12 +156,13 @@ fn export_refuses_before_it_writes() {
     for (arguments, said) in [
         ("town.osm -o out.fbx", ".glb, .stl, .geojson"),
         ("town.geojson -o town.geojson", "is an input"),
+        (". -o town.geojson", "is an input"),
         ("town.osm --print-mm 90 -o out.glb", ".stl"),
         ("town.osm --origin 10,50 -o out.geojson", "--origin"),
         ("town.osm --bbox 49,9,51,11 -o out.glb", "selects nothing"),
         ("town.osm --bbox -170,-80,170,80 -o out.glb", "smaller"),
     ] {
-        assert!(refusal(&site, &format!("export {arguments}")).contains(said), "{arguments}");
+        says(&site, &format!("export {arguments}"), 2, said);
     }
     assert_eq!(fs::read_dir(&site).unwrap().count(), 3);
 }
@@ -190,6 +182,9 @@ fn inspect_reports_the_data_places_and_pixels() {
     assert_eq!(point(0), [json!("relation/1"), json!(false), json!(18.0)]);
     assert_eq!((point(1), &point(2)[1]), ([Value::Null, json!(false), json!(0.0)], &json!(true)));
 
+    let folder = report(&site, "inspect .");
+    assert!(folder["buildings"] == 4 && folder["dem"]["voids"] == 0);
+
     let dem = report(&site, "inspect N50E010.hgt --at 10.25,50.5 --at -73.9,40.7");
     assert_eq!(
         [&dem["bbox"], &dem["dem"]],
@@ -203,8 +198,8 @@ fn inspect_reports_the_data_places_and_pixels() {
         "inspect town.osm --set camera.look_at={{lon={x},lat={y}}} --set camera.ortho_height_m=100 --size 100x100 --pixel"
     );
     assert_eq!(report(&site, &format!("{plan} 50,50"))["pick"]["source"], "relation/1");
-    assert!(String::from_utf8(run(&site, &format!("{plan} 20,66")).stdout).unwrap().contains("building way/1 Café"));
-    assert!(refusal(&site, &format!("{plan} 100,0")).contains("outside the picture"));
+    says(&site, &format!("{plan} 20,66"), 0, "building way/1 Café");
+    says(&site, &format!("{plan} 100,0"), 2, "outside the picture");
 }
 
 #[test]
@@ -226,6 +221,7 @@ fn init_writes_a_scene_and_script_that_run_and_never_overwrites() {
         report(&site, "fly scene.toml --no-images");
         assert_eq!(fs::read_to_string(site.path().join("frames/poses.jsonl")).unwrap().lines().count(), 14 * 30 + 1);
         fs::remove_file(site.path().join("scene.toml")).unwrap();
-        assert!(refusal(&site, "init").contains("never overwrites") && !site.path().join("scene.toml").exists());
+        says(&site, "init", 2, "never overwrites");
+        assert!(!site.path().join("scene.toml").exists());
     }
 }

@@ -156,6 +156,7 @@ fn a_bbox_keeps_what_touches_it_and_says_when_that_is_nothing() {
 #[test]
 fn wrong_files_get_their_cause_and_remedy() {
     let tokyo = collection(&[(json!({}), json!(rectangle(35.0, 139.0, 35.1, 139.1)))]).to_string();
+    let bomb = [gzip(b"<osm>"), gzip(&[b' '; 1 << 20]).repeat(300)].concat();
     let deep = format!("<osm>{}", "<a>".repeat(100_000));
     for (contents, said) in [
         (&b"<!DOCTYPE html>\n<html><head><meta charset=utf-8><title>504</title>"[..], "web page"),
@@ -169,6 +170,9 @@ fn wrong_files_get_their_cause_and_remedy() {
         (b"<osm><node id='1' lon='x' lat='2'/></osm>", "lon=\"x\" is not a number"),
         (b"lon,lat\n1,2\n", "not map data"),
         (br#"{"type": "Topology"}"#, "TopoJSON"),
+        (b"<osm><a></b></osm>", "</b>"),
+        (b"<osm><node name='\xe9'/></osm>", "invalid utf-8"),
+        (&bomb, "over 100 times its size"),
         (tokyo.as_bytes(), "swapped"),
         (deep.as_bytes(), "nests more than 128"),
     ] {

@@ -154,11 +154,7 @@ fn khronos_finds_no_error_in_a_glb() {
     let rich = Mesh { colors: vec![[255, 9, 0]; 3], ids: vec![7; 3], color: Some([255; 3]), texture, ..plain.clone() };
     let place = Georeference { origin: Some(LonLat::default()), exaggeration: 1.0, credit: "© \"x\"".into() };
     mesh::write(&folder.path().join("parts.glb"), &[rich, Mesh::default(), plain], &place).unwrap();
-    let script = "require('gltf-validator').validateBytes(require('fs').readFileSync(process.argv[2]))
-        .then((report) => console.log(JSON.stringify(report.issues)))";
-    write(folder.path(), "check.js", script.as_bytes());
     for name in ["terrain.glb", "parts.glb"] {
-        let issues: Value = serde_json::from_slice(&tool(&folder, &format!("node check.js {name}"))).unwrap();
-        assert_eq!([&issues["numErrors"], &issues["numWarnings"]], [0, 0], "{issues}");
+        assert_valid_glb(&folder.path().join(name));
     }
 }
