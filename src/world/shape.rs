@@ -3,7 +3,7 @@
 use std::f32::consts::SQRT_2;
 
 use super::ground::{GROUND_SHIFT, Land, Surface};
-use super::paint::{Detail, Ink};
+use super::paint::{Detail, Ink, VERGE_M};
 use super::raster::{Field, Grid, Octaves, ramp, smooth};
 use super::{Layer, PageKey, ShapeTexel, World, skyline};
 
@@ -40,9 +40,11 @@ impl World {
 
         let inks = self.painter.inks(&self.ground, coarse, Detail::Areas);
         if is_craggy {
-            let has_roads = coarse.shift <= GROUND_SHIFT + 1 && land.atlas.lines.any(coarse.bounds());
-            let with_roads = has_roads.then(|| self.painter.inks(&self.ground, coarse, Detail::Classes));
-            let roughness = with_roads.as_ref().unwrap_or(&inks).map(Ink::roughness);
+            let mut roughness = inks.map(Ink::roughness);
+            if coarse.shift <= GROUND_SHIFT + 1 && land.atlas.lines.any(coarse.bounds().padded(VERGE_M)) {
+                let classes = self.painter.inks(&self.ground, coarse, Detail::Classes);
+                roughness = roughness.zip(&classes, |roughness, ink| if ink.is_road() { 0.0 } else { roughness });
+            }
             slopes = with_crags(slopes.map(|field| field.resampled(grid)), roughness.resampled(grid));
         }
         let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);

@@ -19,6 +19,7 @@ pub use canvas::Ink;
 pub use lamps::lamplight;
 pub use natural::Conifers;
 pub use overlay::{Overlay, paint_overlays};
+pub use roads::VERGE_M;
 pub use water::is_open_sea;
 
 use self::canvas::Canvas;

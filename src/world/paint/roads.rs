@@ -8,7 +8,7 @@ use crate::world::ground::Land;
 use crate::world::raster::Cap;
 
 /// No pavement or crown reaches further than this from a line's edge.
-const VERGE_M: f64 = 6.0;
+pub const VERGE_M: f64 = 6.0;
 
 /// On coarser cells, pavements are lost among the yards beside them.
 const COARSEST_PAVEMENT_CELL_M: f64 = 2.0;
@@ -55,7 +55,7 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
     let of = |kinds: &'static [LineKind]| move |_, line: &Line| kinds.contains(&line.kind).then_some(line.width_m);
     let pavement_m = |index, line: &Line| {
         Some(line.kind)
-            .filter(|&kind| is_road(kind) && cell_m <= COARSEST_PAVEMENT_CELL_M)
+            .filter(|&kind| is_road(kind) && (cell_m <= COARSEST_PAVEMENT_CELL_M || detail == Detail::Classes))
             .map(|_| painter.street(land, index).pavement_m)
             .filter(|&width_m| width_m > 0.0)
     };

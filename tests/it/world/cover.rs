@@ -31,9 +31,13 @@ fn neighbouring_pages_have_no_seam() {
             let (a, b) = (covers[0].texels[row * 65 + 64], covers[1].texels[row * 65]);
             assert!(a.iter().zip(b).all(|(a, b)| a.abs_diff(b) <= 2), "{west:?}: {a:?} beside {b:?}");
         }
-        let side = shapes[0].cells + 1;
-        for (a, b) in shapes[0].texels.chunks(side).zip(shapes[1].texels.chunks(side)).map(|(a, b)| (a[side - 1], b[0]))
-        {
+        // Steep pages have more cells, so the two are compared at the nodes that both have.
+        let cells = shapes[0].cells.min(shapes[1].cells);
+        let node = |page: usize, column: usize, row: usize| {
+            let Layer { cells: own, texels } = &shapes[page];
+            texels[row * own / cells * (own + 1) + column * own / cells]
+        };
+        for (a, b) in (0..=cells).map(|row| (node(0, cells, row), node(1, 0, row))) {
             let steps =
                 [a.openness - b.openness, a.canopy - b.canopy, a.normal[0] - b.normal[0], a.normal[1] - b.normal[1]];
             assert!(steps.iter().all(|step| step.abs() < 0.01), "{west:?}: {a:?} beside {b:?}");
