@@ -43,9 +43,9 @@ thread_local! {
 /// The region starts at a tile's corner.
 pub fn draw(simd: InstructionSet, plan: &Plan, banks: Banks, canvas: &dyn Canvas) {
     let mut tiles = tiles(plan);
-// The busiest go first, so that no thread is left with one while the rest wait.
-tiles.sort_by_key(|tile| std::cmp::Reverse(tile.1.len()));
-tiles.into_iter().par_bridge().for_each(|(rect, mut order)| {
+    // The busiest go first, so that no thread is left with one while the rest wait.
+    tiles.sort_by_key(|tile| std::cmp::Reverse(tile.1.len()));
+    tiles.into_iter().par_bridge().for_each(|(rect, mut order)| {
         WORKSPACE.with_borrow_mut(|space| {
             space.rasterise(simd, plan, banks, rect, &mut order);
             space.shade(simd, plan, banks, rect, &order);

@@ -20,6 +20,7 @@ use gpu::{Gpu, Readback};
 use layout::Rect;
 pub use plan::TREES_FADE_M;
 use plan::{Output, Planner};
+use rayon::prelude::*;
 pub use shot::*;
 pub use stages::{Effect, Stages};
 
@@ -91,7 +92,11 @@ impl Renderer {
         let output = Output::Color { multisampled: shot.quality != Quality::Draft };
         // A picture that the GPU makes in one go gets its memory on the thread that waits for it.
         let deferred = self.gpu.is_some() && self.regions(&sampled.view).count() == 1;
-        let mut rgb = vec![0; if deferred { 0 } else { 3 * width as usize * height as usize }];
+        let mut rgb = if deferred {
+            Vec::new()
+        } else {
+            rayon::iter::repeat_n(0, 3 * width as usize * height as usize).with_min_len(1 << 18).collect()
+        };
         let (map, last_region) = self.draw(&sampled, output, &ColorCanvas::new(&mut rgb, width, scale))?;
         Ok(Pending { picture: Picture { width, height, rgb, map }, scale, last_region })
     }

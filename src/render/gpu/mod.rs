@@ -12,10 +12,16 @@ use wgpu::BufferUsages;
 use super::canvas::Canvas;
 use super::layout::{CLUSTER_SIZE, Item, Rect};
 use super::plan::{Plan, Planner};
+use super::raster::sort_key;
 use crate::error::{Error, Result};
 
 /// Items are drawn in groups of up to this many triangles each, since every item of a draw costs its largest.
-const GROUPS: [u32; 3] = [16, 48, CLUSTER_SIZE as u32];
+const GROUPS: [u32; 7] = [CLUSTER_SIZE as u32, 96, 80, 64, 32, 16, 8];
+/// They are drawn in this many slabs from front to back, so that the depth test spares most hidden fragments.
+const SLABS: usize = 4;
+
+/// The most triangles in an item, and the items.
+type Batch = (u32, Range<u32>);
 
 /// What a read-back needs after the renderer has moved on.
 struct Link {
@@ -138,22 +144,27 @@ impl Gpu {
     }
 }
 
-/// The shader's `Region`, and which of its items each of [`GROUPS`] draws.
-fn region_words(plan: &Plan) -> (Vec<u32>, [Range<u32>; 3]) {
+/// The shader's `Region`, and the draws of its items.
+fn region_words(plan: &Plan) -> (Vec<u32>, Vec<Batch>) {
     let corner = [plan.region.left as f32, plan.region.top as f32];
     let from_centre = [corner[0] - plan.projection.centre_x_px, corner[1] - plan.projection.centre_y_px];
     let mut words: Vec<u32> = corner.into_iter().chain(from_centre).map(f32::to_bits).collect();
     words.extend([plan.region.width() as u32, plan.region.height() as u32]);
-    let (mut fewest, mut count) = (0, 0);
-    let groups = GROUPS.map(|most| {
-        let first = count;
-        for placed in plan.items.iter().filter(|placed| (fewest..=most).contains(&placed.item.triangles)) {
-            words.extend_from_slice(bytemuck::cast_slice(&[placed.item]));
-            count += 1;
+    words.reserve((plan.items.len() + 1) * size_of::<Item>() / 4);
+    let mut order: Vec<u64> = plan.items.iter().enumerate().map(|(index, placed)| sort_key(placed, index)).collect();
+    order.sort_unstable();
+    let (mut groups, mut count) = (Vec::new(), 0);
+    for slab in order.chunks(order.len() / SLABS + 1) {
+        let mut members: [Vec<Item>; GROUPS.len()] = Default::default();
+        for item in slab.iter().map(|key| plan.items[*key as u32 as usize].item) {
+            members[GROUPS[1..].iter().filter(|most| **most >= item.triangles).count()].push(item);
         }
-        fewest = most + 1;
-        first..count
-    });
+        for (most, items) in GROUPS.into_iter().zip(members) {
+            words.extend_from_slice(bytemuck::cast_slice(&items));
+            groups.push((most, count..count + items.len() as u32));
+            count += items.len() as u32;
+        }
+    }
     // A binding must have room for one item, even when there is nothing to draw.
     words.extend([0; size_of::<Item>() / 4]);
     (words, groups)
@@ -165,7 +176,7 @@ fn record(
     targets: &Targets,
     banks: &wgpu::BindGroup,
     region: Rect,
-    groups: &[Range<u32>; 3],
+    groups: &[Batch],
 ) {
     let store = wgpu::StoreOp::Store;
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -185,7 +196,7 @@ fn record(
     pass.set_viewport(0.0, 0.0, region.width() as f32, region.height() as f32, 0.0, 1.0);
     pass.set_pipeline(&pipelines.visibility);
     pass.set_bind_group(0, banks, &[]);
-    for (most, items) in GROUPS.iter().zip(groups) {
+    for (most, items) in groups {
         pass.draw(0..3 * most, items.clone());
     }
     drop(pass);

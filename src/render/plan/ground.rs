@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::camera::{Camera, horizon_m};
 use super::quadtree::{Node, Quadtree, Visit};
 use crate::render::bounds::Volume;
-use crate::render::pack::{LayerKey, LayerKind};
+use crate::render::pack::{self, LayerKey, LayerKind};
 use crate::render::shade::vertex::MORPH_SHARE;
 use crate::render::store::{ALIGN_WORDS, Store};
-use crate::world::PageKey;
+use crate::world::{PageKey, World};
 
 /// The most cells that a layer has.
 pub const MOST_CELLS: u16 = 128;
@@ -16,7 +16,18 @@ pub const MOST_CELLS: u16 = 128;
 pub type Maps = Store<LayerKey, u32>;
 
 /// The layers in a record's four slots.
-pub type Slots = [Option<LayerKind>; 4];
+type Slots = [Option<LayerKind>; 4];
+
+pub const RECORD_WORDS: usize = 20;
+
+pub fn slots(in_color: bool, lamps_lit: bool) -> Slots {
+    use LayerKind::{Cover, Ids, Lamplight, Overlay, Shape};
+    if in_color {
+        [Some(Cover), Some(Shape), lamps_lit.then_some(Lamplight), Some(Overlay)]
+    } else {
+        [Some(Ids), Some(Shape), None, None]
+    }
+}
 
 pub struct GroundDetail {
     pub cells: u16,
@@ -53,8 +64,22 @@ impl GroundDetail {
         quadtree.walk(roots, &visit)
     }
 
+    /// Paints what is missing, and returns each page's record in turn.
+    pub fn records(
+        &self,
+        world: &World,
+        pages: &[Arc<Node>],
+        camera: &Camera,
+        slots: Slots,
+        maps: &mut Maps,
+    ) -> Vec<u32> {
+        let layers: Vec<_> = pages.iter().map(|node| self.layers(node, camera, slots)).collect();
+        maps.require(layers.iter().flatten().flatten().copied(), |key| pack::layer(world, key));
+        pages.iter().zip(&layers).flat_map(|(node, layers)| self.record(node, camera, layers, maps)).collect()
+    }
+
     /// The layers that a page is painted with, then those that it blends into.
-    pub fn layers(&self, node: &Node, camera: &Camera, slots: Slots) -> [Option<LayerKey>; 8] {
+    fn layers(&self, node: &Node, camera: &Camera, slots: Slots) -> [Option<LayerKey>; 8] {
         let farthest_m = node.bounds.centre.distance(camera.view.eye) + node.bounds.half_m.length();
         let pages = if self.is_all_parent(node, camera) {
             [Some(node.key.parent()), None]
@@ -75,8 +100,8 @@ impl GroundDetail {
 
     /// The words that `shade::ground` reads: two rows that map a position to the layers, a row for morphing, and
     /// the layers' handles.
-    pub fn record(&self, node: &Node, camera: &Camera, layers: &[Option<LayerKey>; 8], maps: &Maps) -> [u32; 20] {
-        let (key, mut words) = (node.key, [0; 20]);
+    fn record(&self, node: &Node, camera: &Camera, layers: &[Option<LayerKey>; 8], maps: &Maps) -> [u32; RECORD_WORDS] {
+        let (key, mut words) = (node.key, [0; RECORD_WORDS]);
         let in_parent = [key.x, key.y].map(|index| f64::from(index & 1) / 2.0);
         let (scale, corner, per_last_pixel_m) = if self.is_all_parent(node, camera) {
             (0.5, in_parent, 0.0)

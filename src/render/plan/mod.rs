@@ -19,14 +19,15 @@ use ground::{GroundDetail, Maps};
 pub use items::TREES_FADE_M;
 use items::{Placer, Shapes, chunk_detail};
 use lighting::Lighting;
-use quadtree::Quadtree;
+use quadtree::{Node, Quadtree};
 use rayon::prelude::*;
-use shadow_grid::Receivers;
+use rustc_hash::FxHashSet;
+use shadow_grid::{Receivers, ShadowKey};
 use shadows::{Scenery, Shadows};
 
 use super::bounds::{Bounds, Volume};
-use super::layout::{Banks, Casters, DOME, ENVIRONMENT, Environment, Projection, Rect};
-use super::pack::{self, LayerKind, ModelKey, Species};
+use super::layout::{Banks, Casters, ENVIRONMENT, Environment, Projection, RECORDS, Rect};
+use super::pack::{self, ModelKey, Species};
 use super::raster::Placed;
 use super::shot::{MapCounts, Quality, Shot};
 use super::store::Store;
@@ -117,110 +118,118 @@ impl Planner {
         self.shapes.next_round();
         self.maps.next_round();
         self.shadows.store.next_round();
-        let world = self.quadtree.world.clone();
+        self.quadtree.settle();
         let (detailed, in_color) = (shot.quality != Quality::Draft, output != Output::Truth);
+        let Self { quadtree, chunks, simd, lighting, shapes, maps, shadows } = self;
+        let (scenery, world) = (Scenery { quadtree, chunks, simd: *simd }, &*quadtree.world);
         let camera = Camera::new(world.frame(), shot.view, in_color);
         let volume = camera.volume(region);
 
-        let daylight = self.lighting.daylight(&world, &camera, &shot.sky);
+        let daylight = lighting.daylight(world, &camera, &shot.sky);
         let mut frame = lighting::tables(daylight);
         let mut environment = lighting::environment(daylight, &camera, &shot.sky, detailed);
         let sunny = daylight.air.iter().any(|entry| entry.0.max_element() > 0.0);
 
-        let slots = if in_color {
-            let lamps = (environment.lights > 0.0).then_some(LayerKind::Lamplight);
-            [Some(LayerKind::Cover), Some(LayerKind::Shape), lamps, Some(LayerKind::Overlay)]
-        } else {
-            [Some(LayerKind::Ids), Some(LayerKind::Shape), None, None]
-        };
-        let roots = self.quadtree.roots(camera.place.truncate(), camera.reach_m, &volume);
-        let mut sightings = self.sight_ground(&roots, &camera, &volume, slots, &mut frame);
-        for (bounds, index) in self.chunks.iter().zip(0..).filter(|(bounds, _)| volume.touches(bounds)) {
-            let detail = if in_color { chunk_detail(camera.finest_pixel_m(bounds)) } else { 0 };
-            sightings.push(Sighting::new(ModelKey::Chunk { index, detail }, *bounds));
-        }
-        if detailed {
-            let near =
-                |bounds: &Bounds| camera.finest_pixel_m(bounds) < TREES_FADE_M[1].into() && volume.touches(bounds);
-            let woods = self.quadtree.woods(&roots, near).into_iter();
-            sightings.extend(woods.map(|(page, bounds)| Sighting::new(ModelKey::Trees(page), bounds)));
-        }
-        let species = Species::all().filter(|_| detailed).map(ModelKey::Species);
-        self.shapes.require(sightings.iter().map(|seen| seen.model).chain(species), |key| pack::model(&world, key));
+        let (detail, roots) =
+            (GroundDetail::new(&camera), quadtree.roots(camera.place.truncate(), camera.reach_m, &volume));
+        let pages = detail.pages(quadtree, &roots, &camera, &volume);
+        let slots = ground::slots(in_color, environment.lights > 0.0);
+        frame.resize(RECORDS + ground::RECORD_WORDS * pages.len(), 0);
 
-        if detailed && in_color && sunny {
-            self.shadows.face(shot.sky.sun);
-            self.cast_shadows(&mut sightings, &camera, &volume, &mut environment, &mut frame);
-        }
+        // Painting the ground waits for nothing else, and nothing else for it.
+        let (records, (items, map)) = rayon::join(
+            || detail.records(world, &pages, &camera, slots, maps),
+            || {
+                let mut sightings = sight_ground(&pages, &detail);
+                sightings.extend(sight_chunks(chunks, &camera, &volume, in_color));
+                if detailed {
+                    let near = |bounds: &Bounds| {
+                        camera.finest_pixel_m(bounds) < TREES_FADE_M[1].into() && volume.touches(bounds)
+                    };
+                    let woods = quadtree.woods(&roots, near).into_iter();
+                    sightings.extend(woods.map(|(page, bounds)| Sighting::new(ModelKey::Trees(page), bounds)));
+                }
+                let species = Species::all().filter(|_| detailed).map(ModelKey::Species);
+                shapes.require(sightings.iter().map(|seen| seen.model).chain(species), |key| pack::model(world, key));
+                if detailed && in_color && sunny {
+                    shadows.face(shot.sky.sun);
+                    let receivers = Receivers {
+                        grid: shadows.grid,
+                        camera: &camera,
+                        volume: &volume,
+                        least_blur_m: environment.shadow_blur_m.into(),
+                    };
+                    let keys = cast_shadows(&mut sightings, &receivers, &scenery, shadows, shapes);
+                    [environment.built_shadows, environment.terrain_shadows] =
+                        shadows.write_tables(&keys, camera.view.eye, &mut frame).map(f32::from);
+                }
+                place(&sightings, shapes, &camera.projection, region)
+            },
+        );
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));
-        frame[ENVIRONMENT..DOME][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));
-
-        let (items, map) = self.place(&sightings, &camera.projection, region);
+        frame[ENVIRONMENT..][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));
+        frame[RECORDS..][..records.len()].copy_from_slice(&records);
         Plan { region, output, projection: camera.projection, frame, items, map }
     }
+}
 
-    fn sight_ground(
-        &mut self,
-        roots: &[crate::world::PageKey],
-        camera: &Camera,
-        volume: &Volume,
-        slots: ground::Slots,
-        frame: &mut Vec<u32>,
-    ) -> Vec<Sighting> {
-        let detail = GroundDetail::new(camera);
-        let pages = detail.pages(&self.quadtree, roots, camera, volume);
-        let layers: Vec<_> = pages.iter().map(|node| detail.layers(node, camera, slots)).collect();
-        self.maps.require(layers.iter().flatten().flatten().copied(), |key| pack::layer(&self.quadtree.world, key));
-        let sighting = |(node, layers): (&Arc<quadtree::Node>, _)| {
-            let ground = (frame.len() as u32, (1.0 / detail.last_pixel_m(node.key)) as f32);
-            frame.extend(detail.record(node, camera, layers, &self.maps));
-            Sighting { ground, ..Sighting::new(ModelKey::Ground { page: node.key, cells: detail.cells }, node.bounds) }
-        };
-        pages.iter().zip(&layers).map(sighting).collect()
-    }
+fn sight_ground(pages: &[Arc<Node>], detail: &GroundDetail) -> Vec<Sighting> {
+    let sighting = |(node, record): (&Arc<Node>, usize)| Sighting {
+        ground: (record as u32, (1.0 / detail.last_pixel_m(node.key)) as f32),
+        ..Sighting::new(ModelKey::Ground { page: node.key, cells: detail.cells }, node.bounds)
+    };
+    pages.iter().zip((RECORDS..).step_by(ground::RECORD_WORDS)).map(sighting).collect()
+}
 
-    fn cast_shadows(
-        &mut self,
-        sightings: &mut [Sighting],
-        camera: &Camera,
-        volume: &Volume,
-        environment: &mut Environment,
-        frame: &mut Vec<u32>,
-    ) {
-        let receivers =
-            Receivers { grid: &self.shadows.grid, camera, volume, least_blur_m: environment.shadow_blur_m.into() };
-        let pages =
-            |seen: &Sighting| [Casters::Built, Casters::Terrain].map(|casters| receivers.pages(casters, seen.bounds));
-        let wanted: Vec<_> = sightings.par_iter().map(pages).collect();
-        let mut keys: Vec<_> = wanted.iter().flatten().flatten().copied().collect();
-        keys.par_sort_unstable();
-        keys.dedup();
-        let scenery = Scenery { quadtree: &self.quadtree, chunks: &self.chunks, simd: self.simd };
-        self.shadows.require(&keys, &scenery, &mut self.shapes);
-        sightings.par_iter_mut().zip(wanted).for_each(|(seen, keys)| {
-            seen.shaded = keys.map(|keys| keys.iter().any(|key| self.shadows.may_shade(key, &seen.bounds)));
-        });
-        [environment.built_shadows, environment.terrain_shadows] =
-            self.shadows.write_tables(&keys, camera.view.eye, frame).map(f32::from);
-    }
+/// Unless they may be `simplified`, every chunk has all its detail.
+fn sight_chunks(
+    chunks: &[Bounds],
+    camera: &Camera,
+    volume: &Volume,
+    simplified: bool,
+) -> impl Iterator<Item = Sighting> {
+    chunks.iter().zip(0..).filter(|(bounds, _)| volume.touches(bounds)).map(move |(bounds, index)| {
+        let detail = if simplified { chunk_detail(camera.finest_pixel_m(bounds)) } else { 0 };
+        Sighting::new(ModelKey::Chunk { index, detail }, *bounds)
+    })
+}
 
-    fn place(&self, sightings: &[Sighting], projection: &Projection, region: Rect) -> (Vec<Placed>, MapCounts) {
-        let placer = Placer::new(projection, region, &self.shapes, None);
-        let place_some = |sightings: &[Sighting]| {
-            let mut items = Vec::new();
-            for seen in sightings {
-                let first = items.len();
-                placer.place(&seen.model, seen.ground, &mut items);
-                items[first..].iter_mut().for_each(|placed| placed.shaded = seen.shaded);
-            }
-            items
-        };
-        let items = sightings.par_chunks(16).map(place_some).collect::<Vec<_>>().concat();
-        let map = MapCounts {
-            vertices: items.iter().map(|placed| u64::from(placed.item.vertices)).sum(),
-            triangles: items.iter().map(|placed| u64::from(placed.item.triangles)).sum(),
-            buildings: sightings.iter().map(|seen| u64::from(self.shapes.get(&seen.model).1.buildings)).sum(),
-        };
-        (items, map)
+/// Draws the shadow pages that the sightings need, notes which may shade each, and returns their keys in order.
+fn cast_shadows(
+    sightings: &mut [Sighting],
+    receivers: &Receivers,
+    scenery: &Scenery,
+    shadows: &mut Shadows,
+    shapes: &mut Shapes,
+) -> Vec<ShadowKey> {
+    let pages =
+        |seen: &Sighting| [Casters::Built, Casters::Terrain].map(|casters| receivers.pages(casters, seen.bounds));
+    let wanted: Vec<_> = sightings.par_iter().with_min_len(16).map(pages).collect();
+    let mut keys = Vec::from_iter(wanted.iter().flatten().flatten().copied().collect::<FxHashSet<_>>());
+    keys.sort_unstable();
+    shadows.require(&keys, scenery, shapes);
+    for (seen, keys) in sightings.iter_mut().zip(&wanted) {
+        seen.shaded = keys.each_ref().map(|keys| keys.iter().any(|key| shadows.may_shade(key, &seen.bounds)));
     }
+    keys
+}
+
+fn place(sightings: &[Sighting], shapes: &Shapes, projection: &Projection, region: Rect) -> (Vec<Placed>, MapCounts) {
+    let placer = Placer::new(projection, region, shapes, None);
+    let place_some = |sightings: &[Sighting]| {
+        let mut items = Vec::new();
+        for seen in sightings {
+            let first = items.len();
+            placer.place(&seen.model, seen.ground, &mut items);
+            items[first..].iter_mut().for_each(|placed| placed.shaded = seen.shaded);
+        }
+        items
+    };
+    let items = sightings.par_chunks(16).map(place_some).collect::<Vec<_>>().concat();
+    let map = MapCounts {
+        vertices: items.iter().map(|placed| u64::from(placed.item.vertices)).sum(),
+        triangles: items.iter().map(|placed| u64::from(placed.item.triangles)).sum(),
+        buildings: sightings.iter().map(|seen| u64::from(shapes.get(&seen.model).1.buildings)).sum(),
+    };
+    (items, map)
 }

@@ -1,11 +1,11 @@
 //! The ground's quadtree with bounds in the render frame, and the one walk that every search of it uses.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use crate::cache::{Cache, Weigh};
 use crate::render::bounds::{Bounds, Volume};
 use crate::render::pack::{morph_targets_m, skirt_depth_m};
 use crate::world::{PAGE_CELLS, PageKey, World};
@@ -14,6 +14,8 @@ use crate::world::{PAGE_CELLS, PageKey, World};
 pub const TOP_LEVEL: u8 = 19;
 /// Trees are gathered by pages of this level.
 const WOOD_LEVEL: u8 = 8;
+/// About 16 MB. A frame needs a few thousand.
+const MOST_NODES: usize = 50_000;
 const TALLEST_TREE_M: f64 = 60.0;
 const WIDEST_CROWN_M: f64 = 20.0;
 /// Before its page is built, ground is taken to lie between these, exaggeration included.
@@ -30,12 +32,7 @@ pub struct Node {
     pub max_m: f64,
     /// No triangle's gradient is greater.
     pub steepest: f64,
-}
-
-impl Weigh for Node {
-    fn bytes(&self) -> usize {
-        64
-    }
+    has_trees: OnceLock<bool>,
 }
 
 /// What a walk does with a page.
@@ -47,12 +44,22 @@ pub enum Visit {
 
 pub struct Quadtree {
     pub world: Arc<World>,
-    nodes: Cache<PageKey, Node>,
+    /// Unchanged through a frame, so that threads read it with no lock.
+    known: FxHashMap<PageKey, Arc<Node>>,
+    fresh: Mutex<FxHashMap<PageKey, Arc<Node>>>,
 }
 
 impl Quadtree {
     pub fn new(world: Arc<World>) -> Self {
-        Self { world, nodes: Cache::new(16 << 20) }
+        Self { world, known: FxHashMap::default(), fresh: Mutex::default() }
+    }
+
+    /// Call between frames.
+    pub fn settle(&mut self) {
+        if self.known.len() > MOST_NODES {
+            self.known.clear();
+        }
+        self.known.extend(self.fresh.get_mut().unwrap_or_else(PoisonError::into_inner).drain());
     }
 
     /// The pages within reach of a place whose ground may touch the volume. None is built to find out.
@@ -68,22 +75,42 @@ impl Quadtree {
 
     /// The pages that `visit` takes, in an order that depends only on which they are.
     pub fn walk(&self, keys: &[PageKey], visit: &(impl Fn(&Node) -> Visit + Sync)) -> Vec<Arc<Node>> {
-        let below = |key: &PageKey| {
-            let node = self.nodes.get(*key, || self.node(*key));
-            match visit(&node) {
-                Visit::Skip => Vec::new(),
-                Visit::Descend if key.level > 0 => self.walk(&key.children(), visit),
-                Visit::Take | Visit::Descend => vec![node],
-            }
+        let mut taken = Vec::new();
+        self.walk_into(keys, visit, &mut taken);
+        taken
+    }
+
+    fn walk_into(&self, keys: &[PageKey], visit: &(impl Fn(&Node) -> Visit + Sync), taken: &mut Vec<Arc<Node>>) {
+        let below = |node: &Arc<Node>, taken: &mut Vec<Arc<Node>>| match visit(node) {
+            Visit::Skip => {}
+            Visit::Descend if node.key.level > 0 => self.walk_into(&node.key.children(), visit, taken),
+            Visit::Take | Visit::Descend => taken.push(node.clone()),
         };
-        keys.par_iter().flat_map_iter(below).collect()
+        // Only building pages is worth other threads' while.
+        if keys.iter().all(|key| self.known.contains_key(key)) {
+            return keys.iter().for_each(|key| below(&self.known[key], taken));
+        }
+        taken.par_extend(keys.par_iter().flat_map_iter(|key| {
+            let fresh = || self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
+            let found = self.known.get(key).cloned().or_else(|| fresh().get(key).cloned());
+            let node = found.unwrap_or_else(|| {
+                let node = Arc::new(self.node(*key));
+                fresh().insert(*key, node.clone());
+                node
+            });
+            let mut taken = Vec::new();
+            below(&node, &mut taken);
+            taken
+        }));
     }
 
     /// The pages of trees whose bounds, trees included, are `wanted`.
     pub fn woods(&self, roots: &[PageKey], wanted: impl Fn(&Bounds) -> bool + Sync) -> Vec<(PageKey, Bounds)> {
         let with_trees = |node: &Node| node.bounds.grown(TALLEST_TREE_M, WIDEST_CROWN_M);
         let visit = |node: &Node| match node.key.level {
-            _ if !wanted(&with_trees(node)) || !self.world.has_trees(node.key) => Visit::Skip,
+            _ if !wanted(&with_trees(node)) || !node.has_trees.get_or_init(|| self.world.has_trees(node.key)) => {
+                Visit::Skip
+            }
             WOOD_LEVEL => Visit::Take,
             _ => Visit::Descend,
         };
@@ -116,6 +143,7 @@ impl Quadtree {
             min_m: page.min_m.into(),
             max_m,
             steepest,
+            has_trees: OnceLock::new(),
         }
     }
 

@@ -60,7 +60,7 @@ impl ShadowGrid {
 
 /// Finds the pages that shading may read for anything in a box.
 pub struct Receivers<'a> {
-    pub grid: &'a ShadowGrid,
+    pub grid: ShadowGrid,
     pub camera: &'a Camera,
     pub volume: &'a Volume,
     pub least_blur_m: f64,
