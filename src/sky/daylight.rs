@@ -82,14 +82,14 @@ impl Grading {
         let metered = (clear_sky.dot(LUMINANCE) * 1.6 + sunlit * smoothstep(0.035, 0.12, sun_sin_elevation)).max(1e-9);
         // The eye adapts less than fully, and less still in twilight, so that evening looks like evening.
         const DUSK: f32 = 0.025;
-        let exposure = 1.95 * powf(metered.max(DUSK), -0.66) * powf((metered / DUSK).min(1.0), -0.54);
+        let exposure = 1.72 * powf(metered.max(DUSK), -0.78) * powf((metered / DUSK).min(1.0), -0.54);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
-        let tint = (clear_sky / clear_sky.dot(LUMINANCE).max(1e-12))
-            .lerp(Vec3::new(0.96, 1.0, 1.07), smoothstep(-0.25, 0.12, sun_sin_elevation));
+        let tint =
+            Vec3::new(0.7, 1.02, 1.65).lerp(Vec3::new(0.96, 1.01, 1.05), smoothstep(-0.1, 0.1, sun_sin_elevation));
         Self {
             scale: WHITE_BALANCE * scale,
             greyness: cloudiness * cloudiness * cloudiness,
-            grey: tint * (scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE))),
+            grey: tint * (scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45)),
             direct: 1.0 - cloudiness * cloudiness * cloudiness * (2.0 - cloudiness),
         }
     }
@@ -125,7 +125,8 @@ impl Daylight {
         };
         let dome: Vec<Vec3> = (0..DOME_ROWS).into_par_iter().flat_map_iter(dome_row).collect();
 
-        let sky_above = (above * grading.scale).lerp(grading.grey, grading.greyness) + MOONLIGHT;
+        let sky_scale = grading.scale * SKY_GAIN / SKY_GAIN.x;
+        let sky_above = (above * sky_scale).lerp(grading.grey, grading.greyness) + MOONLIGHT;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
         let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.15);
         let air_entry = |index: usize| {
@@ -145,8 +146,8 @@ impl Daylight {
             mie_per_m: atmosphere.mie_per_km / 1000.0,
             horizon_sin,
             sky_above,
-            sky_beside: (beside * grading.scale).lerp(grading.grey * 0.45, grading.greyness) + MOONLIGHT * 0.45,
-            sky_sunward: sunward * grading.scale * (1.0 - grading.greyness),
+            sky_beside: (beside * sky_scale).lerp(grading.grey * 0.45, grading.greyness) + MOONLIGHT * 0.45,
+            sky_sunward: sunward * sky_scale * (1.0 - grading.greyness),
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
             sun_at_eye: sunlight(eye_km) * grading.direct,
             sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),

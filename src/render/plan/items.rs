@@ -58,10 +58,18 @@ impl<'a> Placer<'a> {
     fn place_trees(&self, first_record: u32, count: u32, out: &mut Vec<Placed>) {
         let species: Vec<_> = Species::all().map(|species| self.shapes.get(&ModelKey::Species(species))).collect();
         let records = self.shapes.words()[first_record as usize * RECORD_WORDS..].as_chunks::<RECORD_WORDS>().0;
-        let Projection { perspective, parallel, per_focal_px, .. } = *self.projection;
+        let Projection { perspective, parallel, per_focal_px, right, down, .. } = *self.projection;
+        let half_page_m = self.region.width() as f32 / 2.0 * per_focal_px;
         for (record, number) in records[..count as usize].iter().zip(first_record..) {
             let [x, y, z, height_m, across_m, along_m, ..] = record.map(f32::from_bits);
             let (anchor, foot) = (Vec3::new(x, y, z), self.relative(Vec3::new(x, y, z)));
+            // A shadow page is far smaller than a page of trees, so most of them miss it.
+            let off_middle_m = foot.dot(right).abs().max(foot.dot(down).abs());
+            if self.caster_pixel_m.is_some()
+                && off_middle_m > half_page_m + height_m * 1.2 + (across_m.abs() + along_m.abs()) * 2.0
+            {
+                continue;
+            }
             let pixel_m =
                 self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
             let grown = ((TREES_FADE_M[1] - pixel_m) / (TREES_FADE_M[1] - TREES_FADE_M[0])).min(1.0);
