@@ -9,7 +9,7 @@ use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, OPAQUE, hash, ramp, r
 const SPACING_M: f64 = 30.0;
 
 /// A lamp's light is taken to end here.
-const REACH_M: f64 = 21.0;
+const REACH_M: f64 = 25.0;
 
 /// From this cell size on, a road's pools are painted as one band.
 const BAND_CELL_M: f64 = 8.0;
