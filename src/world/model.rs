@@ -122,8 +122,10 @@ pub struct Chunk {
 /// What a face belongs to and what stands around it.
 #[derive(Debug, Clone, Copy)]
 pub struct FaceSetting {
-    /// As in the id pass. It also seeds the pattern's variations.
+    /// As in the id pass.
     pub id: u32,
+    /// Varies the pattern. It comes from the source, so that hiding one building changes no other.
+    pub seed: u32,
     /// From 0 to 7. Where solids overlap in one plane, the higher rank shows.
     pub rank: u8,
     /// What hides the sky from a wall: how far its top is above the face's origin, and how far off it stands.

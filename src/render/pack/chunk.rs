@@ -68,7 +68,7 @@ fn record(patch: &Patch, face: &Face, setting: &FaceSetting, main_wall: Option<&
     let (facade, extent) = if face.kind == FaceKind::Wall {
         let [length, height] =
             size_m.to_array().map(|side_m| u32::from((side_m * WALL_STEPS_PER_M + 0.5) as u16).max(1));
-        (Facade::new(face.finish.pattern, size_m, setting.id), length | height << 16)
+        (Facade::new(face.finish.pattern, size_m, setting.seed), length | height << 16)
     } else {
         // A roof's pattern runs along its eaves, or along the main wall if it is flat.
         let facing =

@@ -14,8 +14,8 @@ pub struct Facade {
 }
 
 impl Facade {
-    pub fn new(pattern: Pattern, size_m: Vec2, id: u32) -> Self {
-        let [a, b, c] = [1, 2, 3].map(|salt| random(id.wrapping_mul(4) + salt));
+    pub fn new(pattern: Pattern, size_m: Vec2, seed: u32) -> Self {
+        let [a, b, c] = [1, 2, 3].map(|salt| random(seed.wrapping_mul(4) + salt));
         let (bay_m, storey_m, window) = match pattern {
             Pattern::House => (3.0 + a * 0.8, 2.9, Vec2::new(0.32 + b * 0.1, 0.45)),
             Pattern::Flats => (2.5 + a * 1.0, 3.2, Vec2::new(0.38 + b * 0.18, 0.48 + c * 0.14)),

@@ -2,7 +2,7 @@
 
 use super::{Point, Shader, color};
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, M, U, V3};
+use crate::lanes::{F, Lanes, M, U, V3, hash};
 use crate::render::layout::{BLOCKER_STEPS, RECORD_WORDS};
 
 /// The words that `pack::chunk` writes.
@@ -18,6 +18,8 @@ pub(super) struct Face<L: Lanes> {
     /// The blocker's height and distance, then the numbers of bays and storeys.
     pub counts: U<L>,
     pub id: U<L>,
+    /// From the finish, which differs between buildings and, unlike ids, is not moved by edits to others.
+    pub seed: U<L>,
     pattern: U<L>,
 }
 
@@ -28,7 +30,16 @@ impl<L: Lanes> Shader<'_, L> {
         let first = index.load4(self.banks.shapes);
         let [extent, finish, counts, id] = (index + 4).load4(self.banks.shapes);
         let offset = point.position - self.lens.relative(V3::from_row(first));
-        Face { offset, normal: direction(first[3]), extent, finish, counts, id: id & 0x0fff_ffff, pattern: id >> 28 }
+        Face {
+            offset,
+            normal: direction(first[3]),
+            extent,
+            finish,
+            counts,
+            id: id & 0x0fff_ffff,
+            seed: hash(finish) >> 8,
+            pattern: id >> 28,
+        }
     }
 }
 

@@ -51,7 +51,8 @@ impl<L: Lanes> Shader<'_, L> {
             upslope,
         };
         let pixel_m = at.pixel_x_m.max(at.pixel_y_m);
-        let mut shade = noise(at.x_m * 0.22 + face.id.field(0, 8), at.y_m * 0.22) * pixel_m.ramp(4.0, 1.5) * 0.13 + 1.0;
+        let mut shade =
+            noise(at.x_m * 0.22 + face.seed.field(0, 8), at.y_m * 0.22) * pixel_m.ramp(4.0, 1.5) * 0.13 + 1.0;
         shade = when!(pixel_m.lt(0.5), shade, shade * courses(face, &at, pixel_m));
         let cluttered = face.is(Pattern::Gravel) & face.normal.dot(point.up).gt(0.9) & pixel_m.lt(4.0);
         when!(cluttered, shade, shade * self.clutter(point, face, &at).mix(1.0, pixel_m.ramp(2.2, 4.0)))
@@ -60,7 +61,7 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     fn clutter(self, point: &Point<L>, face: &Face<L>, at: &OnRoof<L>) -> F<L> {
         let (x, y) = (at.x_m * (1.0 / CLUTTER_CELL_M), at.y_m * (1.0 / CLUTTER_CELL_M));
-        let luck = hash(hash(face.id + (x.floor().truncate() << 20)) + y.floor().truncate());
+        let luck = hash(hash(face.seed + face.extent + (x.floor().truncate() << 20)) + y.floor().truncate());
         let (width_m, depth_m) = (luck.field(8, 3) * 0.36 + 1.2, luck.field(11, 3) * 0.3 + 1.0);
         let x_m = (x.fract() - 0.5) * CLUTTER_CELL_M + luck.field(14, 3) * 0.2 - 0.7;
         let y_m = (y.fract() - 0.5) * CLUTTER_CELL_M + luck.field(17, 3) * 0.2 - 0.7;

@@ -92,7 +92,7 @@ impl<L: Lanes> Shader<'_, L> {
 
         // No two rooms are alike, as far as the pixel can tell them apart.
         let room =
-            hash(hash(face.id + (face.extent << 12)) + grid.x.floor().truncate() + (grid.y.floor().truncate() << 9));
+            hash(hash(face.seed + (face.extent << 12)) + grid.x.floor().truncate() + (grid.y.floor().truncate() << 9));
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(0.9, 0.4);
         let luck = unit_from_hash(room);
         let blind = self.l.f(0.25).mix(luck.squared() * luck, distinct);
@@ -110,7 +110,7 @@ impl<L: Lanes> Shader<'_, L> {
             coating.mix(self.l.v3([1.0; 3]), fresnel_schlick(towards_eye)) * opening.glass.max(curtain * 0.35);
         let neighbours = when!(curtain.gt(0.0), curtain, {
             let (x_m, y_m) = (at.x_m + reflected.dot(at.along) * at.per_facing.min(3.0) * 40.0, at.y_m + warp * 60.0);
-            noise(x_m * 0.045 + face.id.field(0, 8), y_m * 0.014) * at.pixel_x_m.ramp(14.0, 5.0)
+            noise(x_m * 0.045 + face.seed.field(0, 8), y_m * 0.014) * at.pixel_x_m.ramp(14.0, 5.0)
         });
         let glow = self.in_glass(reflected.dot(point.up), reflected.dot(self.env.sunward()), skyline_sin, neighbours)
             * fresnel;
@@ -150,7 +150,7 @@ impl<L: Lanes> Shader<'_, L> {
         glass: F<L>,
         masonry: V3<L>,
     ) -> V3<L> {
-        let building = hash(face.id);
+        let building = hash(face.seed);
         let office = (face.is(Pattern::Office) | face.is(Pattern::Glass)).select(1.0, 0.0);
         let patch = noise(grid.x * 0.11 + building.field(8, 8), grid.y * 0.8 + building.field(16, 8));
         let patchy = (grid.pixel_x * 0.11).max(grid.pixel_y * 0.8).ramp(1.2, 0.5);
@@ -175,7 +175,7 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
     let l = at.x_m.0;
     let visible = at.pixel_x_m.ramp(0.8, 0.3);
     let stains = when!(visible.gt(0.0), l.f(0.0), {
-        let broad = noise(at.x_m * 0.45 + face.id.field(0, 8), at.y_m * 0.14) * visible * 0.07;
+        let broad = noise(at.x_m * 0.45 + face.seed.field(0, 8), at.y_m * 0.14) * visible * 0.07;
         let gritty = at.pixel_x_m.max(at.pixel_y_m).ramp(0.07, 0.025);
         when!(gritty.gt(0.0), broad, broad + noise(at.x_m * 5.0, at.y_m * 13.0) * gritty * 0.06)
     });

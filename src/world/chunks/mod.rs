@@ -132,7 +132,8 @@ impl Chunk {
     fn close(&mut self, id: u32, rank: u8) {
         let faces = self.settings.len() as u32..self.mesh.faces.len() as u32;
         if !faces.is_empty() {
-            let open = FaceSetting { id, rank, blocker_height_m: 0.0, blocker_distance_m: skyline::REACH_M as f32 };
+            let open =
+                FaceSetting { id, seed: 0, rank, blocker_height_m: 0.0, blocker_distance_m: skyline::REACH_M as f32 };
             self.settings.resize(self.mesh.faces.len(), open);
             self.solids.push(faces);
         }
@@ -163,10 +164,15 @@ impl World {
                 Member::Building(building) => {
                     let Some(base) = bases.next() else { continue };
                     chunk.buildings += 1;
+                    let seed = atlas.city.buildings[building]
+                        .source
+                        .bytes()
+                        .fold(0u32, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
                     for (number, solid) in atlas.city.buildings[building].solids.iter().enumerate() {
                         let first = chunk.settings.len();
                         solid.add_to(&mut chunk.mesh, base.seat(solid, tolerance_m), tolerance_m);
                         chunk.close(Self::FIRST_BUILDING_ID + building as u32, ((building + number) % 8) as u8);
+                        chunk.settings[first..].iter_mut().for_each(|setting| setting.seed = seed);
                         let centre = Bounds::of(&solid.plan.outer).centre();
                         let above = skyline_m
                             .as_ref()

@@ -106,3 +106,15 @@ fn a_slow_orbit_flickers_less_than_half_as_much_as_one_sample_a_pixel() {
     println!("flicker: {:.5} against {:.5}", flicker(2), flicker(1));
     assert!(flicker(2) <= flicker(1) / 2.0);
 }
+
+#[test]
+fn hiding_a_building_changes_no_other() {
+    let view = "camera = { look_at = { lon = -7.2259, lat = 46.0423, height_m = 20 }, distance_m = 160, bearing_deg = 60, pitch_deg = -35 }";
+    let [before, after] = ["", "city.edit = [{ source = ['way/1'], hide = true }]"].map(|edit| {
+        let (world, shot) = demo(&format!("{view}\n{edit}"));
+        renderer(&world).render(&shot).unwrap().rgb
+    });
+    // The church is out of sight, and only the order of coplanar walls may follow from it.
+    let changed = before.iter().zip(&after).filter(|(a, b)| a.abs_diff(**b) > 8).count();
+    assert!(changed * 500 < before.len(), "{changed} values");
+}
