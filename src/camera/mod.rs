@@ -130,12 +130,14 @@ impl Rig {
             Aim::Angles => Stance { eye: self.space.nearest_free(asked.eye), ..asked },
         };
         let moved_m = stance.eye.distance(asked.eye);
-        if let Some(place) = keys.places().last().filter(|_| moved_m > 0.0) {
+        // An orbit works its eye out again, which moves a free one by a rounding error.
+        let moved = moved_m > 1e-3;
+        if let Some(place) = keys.places().last().filter(|_| moved) {
             let message =
                 format_args!("this view is inside a building or the ground, so the camera moved {moved_m:.1} m");
             self.warn("camera moved", &place.typed, message);
         }
-        (stance, moved_m > 0.0)
+        (stance, moved)
     }
 
     /// Moves the eye by `motion`, along whatever is in the way.

@@ -4,7 +4,8 @@ use facett::geo::{EARTH_RADIUS_M, LonLat};
 use facett::render::{Lens, Passes, Quality, Shot};
 use glam::{DVec2, DVec3};
 
-use super::studio::{FIRST_ID, HILLS, Studio, block, luminance, mean};
+use super::studio::{FIRST_ID, HILLS, Studio, luminance, mean};
+use crate::world::places::house;
 
 const NORMAL: Lens = Lens::Perspective { fov_deg: 45.0 };
 
@@ -28,7 +29,7 @@ fn a_cube_is_a_cube_at_any_latitude_and_east_is_on_the_right() {
         let side = DVec2::new(20.0 / (across_m * libm::cos(lat.to_radians())), 20.0 / along_m).map(f64::to_degrees);
         let frame = facett::geo::Frame::new(LonLat::new(30.0, lat));
         let [min, max] = [0.0, 1.0].map(|far| frame.to_world(LonLat::new(30.0 + side.x * far, lat + side.y * far)));
-        let mut studio = Studio::new(frame.origin(), None, vec![block(min, max, 20.0)]);
+        let mut studio = Studio::new(frame.origin(), None, vec![house(min, max, 20.0)]);
         // A focal length of 200 px at 40 m makes a metre 5 px.
         let lens = Lens::Perspective { fov_deg: 2.0 * libm::atan(0.5).to_degrees() };
         let from_south = studio.shot(DVec3::new(0.0, -40.0, 10.0), [0.0, 0.0], lens, [300, 200]);
@@ -42,7 +43,7 @@ fn a_cube_is_a_cube_at_any_latitude_and_east_is_on_the_right() {
 fn the_curve_of_the_earth_hides_the_foot_of_a_far_tower() {
     for distance_m in [15_000.0, 30_000.0, 45_000.0] {
         let mut studio =
-            Studio::flat(vec![block(DVec2::new(-40.0, distance_m), DVec2::new(40.0, distance_m + 80.0), 200.0)]);
+            Studio::flat(vec![house(DVec2::new(-40.0, distance_m), DVec2::new(40.0, distance_m + 80.0), 200.0)]);
         let shot = studio.shot(DVec3::Z * 2.0, [0.0, 0.1], Lens::Perspective { fov_deg: 1.5 }, [16, 1000]);
         let [.., top, bottom] = extent(&passes(&mut studio, shot), 16, FIRST_ID);
         let past_horizon_m = distance_m - (2.0 * EARTH_RADIUS_M * 2.0).sqrt();
@@ -55,7 +56,7 @@ fn the_curve_of_the_earth_hides_the_foot_of_a_far_tower() {
 #[test]
 fn far_from_the_origin_a_centimetre_is_still_a_centimetre() {
     let far = DVec2::new(0.0, 200_000.0);
-    let mut studio = Studio::flat(vec![block(far + DVec2::new(0.0, 2.0), far + 9.0, 9.0)]);
+    let mut studio = Studio::flat(vec![house(far + DVec2::new(0.0, 2.0), far + 9.0, 9.0)]);
     // At 2 m and a focal length of 400 px, the wall's edge moves 2 px for each centimetre.
     let lens = Lens::Perspective { fov_deg: 2.0 * libm::atan(0.04).to_degrees() };
     for step in 0..20 {
@@ -68,7 +69,7 @@ fn far_from_the_origin_a_centimetre_is_still_a_centimetre() {
 
 #[test]
 fn a_wall_through_the_near_plane_and_far_off_screen_is_clipped_without_smears() {
-    let mut studio = Studio::flat(vec![block(DVec2::new(0.1, -100.0), DVec2::new(30.0, 100.0), 50.0)]);
+    let mut studio = Studio::flat(vec![house(DVec2::new(0.1, -100.0), DVec2::new(30.0, 100.0), 50.0)]);
     for angles in [[0.0, 0.0], [25.0, 40.0], [160.0, -30.0], [-20.0, 80.0]] {
         let shot = studio.shot(DVec3::Z * 1.5, angles, Lens::Perspective { fov_deg: 100.0 }, [400, 300]);
         let seen = passes(&mut studio, shot);
@@ -88,7 +89,7 @@ fn a_wall_through_the_near_plane_and_far_off_screen_is_clipped_without_smears() 
 
 #[test]
 fn a_plain_wall_shows_no_diagonal() {
-    let mut studio = Studio::flat(vec![block(DVec2::splat(-10.0), DVec2::splat(10.0), 20.0)]);
+    let mut studio = Studio::flat(vec![house(DVec2::splat(-10.0), DVec2::splat(10.0), 20.0)]);
     for sun_deg in [100.0, 180.0, 250.0, 20.0] {
         studio.set_sun(sun_deg, 30.0);
         let shot = studio.shot(DVec3::new(0.0, -33.0, 10.0), [0.0, 0.0], NORMAL, [100, 100]);

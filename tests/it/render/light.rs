@@ -4,7 +4,8 @@ use facett::geo::LonLat;
 use facett::render::{Lens, Quality, Shot};
 use glam::{DVec2, DVec3};
 
-use super::studio::{HILLS, Studio, block, luminance, mean, mean_luminance};
+use super::studio::{HILLS, Studio, luminance, mean, mean_luminance};
+use crate::world::places::house;
 
 /// High enough that nothing grows, so that no tree's shadow confuses a test.
 fn plateau(buildings: Vec<facett::city::Building>) -> Studio {
@@ -12,7 +13,7 @@ fn plateau(buildings: Vec<facett::city::Building>) -> Studio {
 }
 
 fn pole() -> Vec<facett::city::Building> {
-    vec![block(DVec2::splat(-0.5), DVec2::splat(0.5), 20.0)]
+    vec![house(DVec2::splat(-0.5), DVec2::splat(0.5), 20.0)]
 }
 
 #[test]
@@ -35,7 +36,7 @@ fn a_poles_shadow_has_its_length_and_starts_at_its_foot() {
 
 #[test]
 fn a_sunlit_roof_has_no_acne() {
-    let mut studio = plateau(vec![block(DVec2::splat(-60.0), DVec2::splat(60.0), 20.0)]);
+    let mut studio = plateau(vec![house(DVec2::splat(-60.0), DVec2::splat(60.0), 20.0)]);
     for elevation_deg in [3.0, 10.0, 30.0, 80.0] {
         studio.set_sun(125.0, elevation_deg);
         for pixel_m in [0.01, 0.1, 0.5] {
@@ -81,7 +82,7 @@ fn mountains_shade_the_ground_that_a_ray_to_the_sun_says_they_do() {
 
 #[test]
 fn a_wall_reddens_as_the_sun_sinks() {
-    let mut studio = Studio::flat(vec![block(DVec2::splat(-10.0), DVec2::splat(10.0), 200.0)]);
+    let mut studio = Studio::flat(vec![house(DVec2::splat(-10.0), DVec2::splat(10.0), 200.0)]);
     let redness = [40.0, 20.0, 10.0, 5.0, 2.0].map(|elevation_deg| {
         studio.set_sun(180.0, elevation_deg);
         let shot =
@@ -125,7 +126,7 @@ fn the_picture_never_brightens_as_the_sun_sinks_and_night_is_legible() {
 
 #[test]
 fn shadows_soften_as_cloud_grows() {
-    let mut studio = plateau(vec![block(DVec2::new(-40.0, -1.0), DVec2::new(40.0, 0.0), 20.0)]);
+    let mut studio = plateau(vec![house(DVec2::new(-40.0, -1.0), DVec2::new(40.0, 0.0), 20.0)]);
     studio.set_sun(180.0, 45.0);
     let steepness = [0.0, 0.5, 0.7, 0.9].map(|cloudiness| {
         studio.sky.cloudiness = cloudiness;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use facett::city::{Building, City, Finish, Pattern, Polygon, Roof, RoofShape, Solid};
+use facett::city::{Building, City};
 use facett::geo::{Frame, LonLat};
 use facett::render::{Backend, Lens, Picture, Quality, Renderer, Shot, View};
 use facett::sky::Sky;
@@ -19,24 +19,6 @@ pub struct Studio {
     pub world: Arc<World>,
     pub renderer: Renderer,
     pub sky: Sky,
-}
-
-/// A plain grey box between two corners of the world frame.
-pub fn block(min: DVec2, max: DVec2, height_m: f64) -> Building {
-    let plan = Polygon { outer: vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)], holes: Vec::new() };
-    let wall = Finish { color: [170; 3], pattern: Pattern::Plain };
-    let roof = Roof { shape: RoofShape::Flat, height_m: 0.0, direction_deg: None, across: false, finish: wall };
-    let source = String::from("way/1");
-    let solid = Solid {
-        source: source.clone(),
-        plan: plan.clone(),
-        min_height_m: 0.0,
-        height_m,
-        height_guessed: false,
-        roof,
-        wall,
-    };
-    Building { source, name: None, outline: plan, solids: vec![solid] }
 }
 
 impl Studio {

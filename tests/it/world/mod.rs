@@ -4,6 +4,6 @@ mod chunks;
 mod cover;
 mod ground;
 mod overlay;
-mod places;
+pub mod places;
 mod real;
 mod water;
