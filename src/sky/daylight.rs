@@ -21,8 +21,8 @@ pub const AIR_STEP_M: f32 = 12.0;
 
 /// Makes sunlight from 50° up white.
 const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.02, 1.12);
-const NIGHT_ZENITH: Vec3 = Vec3::new(0.0035, 0.007, 0.019);
-const NIGHT_HORIZON: Vec3 = Vec3::new(0.019, 0.027, 0.052);
+const NIGHT_ZENITH: Vec3 = Vec3::new(0.003, 0.0055, 0.016);
+const NIGHT_HORIZON: Vec3 = Vec3::new(0.012, 0.018, 0.04);
 const MOONLIGHT: Vec3 = Vec3::new(0.045, 0.072, 0.135);
 /// Photographs show the sky lighter against the land than a meter does, and more cyan than three wavelengths make it.
 const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);

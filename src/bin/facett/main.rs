@@ -71,12 +71,20 @@ fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
     }
 }
 
+fn on_interrupt(stop: impl Fn() + Copy + Send + 'static) {
+    // This fails, as it should, where Ctrl-C is being ignored, as in a script's background jobs.
+    let _ = ctrlc::try_set_handler(stop);
+    #[cfg(unix)]
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+        std::thread::spawn(move || signals.forever().for_each(|_| stop()));
+    }
+}
+
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let common = cli.common;
     let remedy = matches!(&cli.command, Command::Fly(args) if args.can_resume()).then_some("go on with --resume");
-    // This fails, as it should, where signals are being ignored, as under nohup.
-    let _ = ctrlc::try_set_handler(move || {
+    on_interrupt(move || {
         unfinished::abandon(|| {
             common.show(&remedy.into_iter().fold(Error::new("interrupted"), Error::with_help));
             std::process::exit(FAILED.into());

@@ -19,7 +19,7 @@ impl<L: Lanes> Shader<'_, L> {
         let slant = (rise.squared() + 2.0 * DECK_M / EARTH_RADIUS_M as f32).sqrt();
         let distance_m = 2.0 * DECK_M / (rise + slant);
         let base = env.eye_in_clouds() + direction * distance_m;
-        let pixel = distance_m * direct.select(self.pixel_rad(), 0.03) / slant * PER_M;
+        let pixel = distance_m * direct.select(self.pixel_rad() * 0.6, 0.03) / slant * PER_M;
 
         let billows = when!(pixel.lt(0.07), self.l.f(0.0), self.billows(base, pixel, 3, 7));
         let here = self.billows(base, pixel, 0, 3) + billows - self.clearing();
@@ -27,7 +27,10 @@ impl<L: Lanes> Shader<'_, L> {
         let inward = direction * (THICKNESS_M / slant.max(0.22));
         let above = self.billows(base + inward, pixel, 0, 3) + billows * 1.2 - self.clearing() - 0.1;
         let sunward = self.billows(base + env.sunward() * 260.0, pixel, 0, 3) + billows * 0.5 - self.clearing();
-        let (base_cover, flank_cover) = (here.ramp(0.0, 0.2).smooth(), above.ramp(0.0, 0.13).smooth());
+        // The billows that a far pixel cannot show fray its edge instead.
+        let per_edge = 1.0 / (pixel.min(0.06) * 3.0 + 0.24);
+        let (base_cover, flank_cover) =
+            ((here * per_edge).saturate().smooth(), (above * per_edge * 1.4).saturate().smooth());
         let cover = base_cover + flank_cover * (1.0 - base_cover);
 
         let depth = here.max(0.0) * 2.6 + sunward.max(0.0) * 2.2;

@@ -83,11 +83,12 @@ impl<L: Lanes> Shader<'_, L> {
     ) -> Material<L> {
         let grid = in_grid(face, at);
         let curtain = face.is(Pattern::Glass).select(1.0, 0.0);
-        let between_ground_and_eaves = band(at.y_m - at.height_m * 0.5, at.height_m, 1.0 / at.pixel_y_m);
+        // Storeys go on below the base, so that a house on a cliff does not stand on a blank plinth.
+        let below_eaves = ((at.height_m - at.y_m) / at.pixel_y_m + 0.5).saturate();
         let across = stripes(grid.x, grid.width, grid.pixel_x);
-        let glass = across * stripes(grid.y, grid.height, grid.pixel_y) * between_ground_and_eaves;
+        let glass = across * stripes(grid.y, grid.height, grid.pixel_y) * below_eaves;
         let mut opening = Opening { glass, frame: self.l.f(0.0), relief: 1.0 - grid.shop * 0.22 };
-        let nearness = point.pixel_m.ramp(0.22, 0.1) * (1.0 - curtain) * between_ground_and_eaves;
+        let nearness = point.pixel_m.ramp(0.22, 0.1) * (1.0 - curtain) * below_eaves;
         opening = when!(nearness.gt(0.0), opening, joinery(point, at, &grid, opening, nearness));
 
         // No two rooms are alike, as far as the pixel can tell them apart.
@@ -152,7 +153,9 @@ impl<L: Lanes> Shader<'_, L> {
     ) -> V3<L> {
         let building = hash(face.seed);
         let office = (face.is(Pattern::Office) | face.is(Pattern::Glass)).select(1.0, 0.0);
-        let patch = noise(grid.x * 0.11 + building.field(8, 8), grid.y * 0.8 + building.field(16, 8));
+        // A room that can be told apart is lit or dark as a whole.
+        let (x, y) = (grid.x.mix(grid.x.floor() + 0.5, distinct), grid.y.mix(grid.y.floor() + 0.5, distinct));
+        let patch = noise(x * 0.11 + building.field(8, 8), y * 0.8 + building.field(16, 8));
         let patchy = (grid.pixel_x * 0.11).max(grid.pixel_y * 0.8).ramp(1.2, 0.5);
         let busy = unit_from_hash(building).squared() * 0.26 + 0.08 + patch * patchy * (office * 0.16 + 0.1);
         let share = busy.max(0.01).mix(0.7, grid.shop) * self.env.lights();
@@ -182,7 +185,7 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
     let (below_eaves_m, per_pixel) = (at.height_m - at.y_m, 1.0 / at.pixel_y_m);
     let cornice =
         band(below_eaves_m - 0.15, l.f(0.3), per_pixel) * 0.16 - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.35;
-    let plinth = ((0.55 - at.y_m) * per_pixel + 0.5).saturate() * at.pixel_y_m.ramp(1.5, 0.5);
+    let plinth = band(at.y_m, l.f(1.1), per_pixel);
     (stains + cornice + 1.0) * (1.0 - plinth * 0.3)
 }
 

@@ -63,7 +63,9 @@ fn mountains_shade_the_ground_that_a_ray_to_the_sun_says_they_do() {
         let hidden_by_m = (4..120).map(|step| rise_m(f64::from(step) * 50.0)).fold(f64::MIN, f64::max);
         // Only slopes that face the sun can tell a cast shadow from their own.
         // Casters have cells of 32 m, so a ridge that the ray just clears or just meets decides nothing.
-        if rise_m(20.0) > -4.0 || hidden_by_m.abs() < 48.0 {
+        if [3.0, 20.0].iter().any(|west_m| rise_m(*west_m) > rise_m(-west_m) - 2.0 * west_m * gradient)
+            || hidden_by_m.abs() < 48.0
+        {
             continue;
         }
         let shot =
