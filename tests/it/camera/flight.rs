@@ -162,3 +162,14 @@ fn a_frame_at_the_time_of_a_cut_shows_the_view_after_it() {
     let views = [25, 26, 49, 50].map(|frame| (poses[frame].bearing_deg, poses[frame].fov_deg.unwrap()));
     assert_eq!(views, [(10.0, 45.0), (90.0, 45.0), (90.0, 45.0), (90.0, 30.0)]);
 }
+
+#[test]
+fn the_rudder_yaws_the_aircraft_without_banking_it() {
+    let site = Site::flat(&[]);
+    for rudder in [1.0, -0.4] {
+        let keys = format!("seconds = 12\nstick = {{ rudder = {rudder} }}");
+        let poses = play(&mut site.standing([0.0, 0.0, 500.0], 0.0), 10, &[keys]);
+        assert_near(facett::geo::wrap_deg(poses[120].bearing_deg - poses[110].bearing_deg), 10.0 * rudder, 0.01);
+        assert_near(poses[120].roll_deg, 0.0, 1e-3);
+    }
+}
