@@ -1,5 +1,6 @@
 use facett::{Class, Scene, Size, Viewer};
 use glam::dvec3;
+use serde_json::json;
 
 use super::site::*;
 
@@ -26,6 +27,54 @@ fn a_pick_names_the_building_and_the_point_that_geometry_gives() {
     }
     assert_eq!(viewer.pick(500, 0), Ok(None));
     assert!(viewer.pick(1001, 0).is_err());
+}
+
+#[test]
+fn picks_and_pictures_find_the_deck_the_water_under_it_and_a_tree() {
+    let road =
+        |from: f64, to: f64| json!({ "type": "LineString", "coordinates": [lonlat(0.0, from), lonlat(0.0, to)] });
+    let river = Block([-400.0, -30.0], [400.0, 30.0], [0.0; 2]).ring();
+    let site = Site::of_features(vec![
+        (json!({ "natural": "water", "water": "river" }), json!({ "type": "Polygon", "coordinates": [river] })),
+        (json!({ "highway": "primary", "width": "10", "bridge": "yes", "layer": "1" }), road(-45.0, 45.0)),
+        (json!({ "highway": "primary", "width": "10" }), road(-300.0, -45.0)),
+        (json!({ "highway": "primary", "width": "10" }), road(45.0, 300.0)),
+        (json!({ "natural": "tree", "height": "14" }), json!({ "type": "Point", "coordinates": lonlat(60.0, 70.0) })),
+    ])
+    .with_ground(|_| 100.0);
+    // What the middle pixel shows, which the drawn ids and depths must bear out.
+    let look = |[x, y, altitude_m]: [f64; 3], aim: &str, tolerance_m: f64| {
+        let mut viewer =
+            site.viewer(&format!("position = {}\n{aim}\n[output]\nsize = '401x401'", place_at(x, y, altitude_m)));
+        let (pick, passes, middle) = (viewer.pick(200, 200).unwrap().unwrap(), viewer.passes().unwrap(), 401 * 401 / 2);
+        assert_eq!(viewer.world().ids()[passes.id[middle] as usize - 1], (pick.class, pick.source.as_deref()));
+        assert_near(passes.depth_m[middle].into(), pick.depth_m, tolerance_m);
+        pick
+    };
+    let down_on = |x: f64, y: f64| look([x, y, 150.0], "pitch_deg = -90", 0.05);
+
+    let [water, deck] = [down_on(20.0, 0.0), down_on(3.0, 0.0)];
+    assert_eq!((water.class, deck.class, deck.source.as_deref()), (Class::Water, Class::Bridge, Some("way/1")));
+    assert!((96.0..=100.0).contains(&water.point.altitude_m), "{water:?}");
+    assert!((1.5..8.0).contains(&(deck.point.altitude_m - water.point.altitude_m)), "{deck:?}");
+    for (x, y) in [(-9.0, 0.0), (9.0, 25.0), (-300.0, -25.0)] {
+        assert_eq!(down_on(x, y).class, Class::Water);
+        assert_near(down_on(x, y).point.altitude_m, water.point.altitude_m, 0.01);
+    }
+    assert_eq!([down_on(0.0, 200.0).class, down_on(20.0, 36.0).class], [Class::Road, Class::Ground]);
+
+    // A low, slanting look passes beneath the deck, and meets the river under its middle.
+    let under = look([-40.0, 4.0, water.point.altitude_m + 1.0], "bearing_deg = 90\npitch_deg = -1.432", 0.5);
+    assert_eq!(under.class, Class::Water);
+    assert_near(point(under.point.lon, under.point.lat, 0.0).x, 0.0, 0.5);
+
+    // Crowns are ragged, so only the trunk has one depth.
+    let crown = look([60.0, 70.0, 150.0], "pitch_deg = -90", 2.5);
+    assert_eq!(crown.class, Class::Tree);
+    assert_near(crown.point.altitude_m, 114.0, 0.5);
+    let trunk = look([60.0, 64.0, 101.7], "bearing_deg = 0", 0.2);
+    assert_eq!(trunk.class, Class::Tree);
+    assert_near(trunk.depth_m, 6.0, 0.5);
 }
 
 #[test]

@@ -49,16 +49,24 @@ impl Site {
 
     /// Buildings from their tags and rings. Their sources are `way/0` and on.
     pub fn of_buildings(buildings: Vec<(Value, Vec<Vec<[f64; 2]>>)>) -> Self {
+        let feature = |(mut tags, rings): (Value, _)| {
+            (tags["building"], tags["roof:shape"]) = ("yes".into(), "flat".into());
+            (tags, json!({ "type": "Polygon", "coordinates": rings }))
+        };
+        Self::of_features(buildings.into_iter().map(feature).collect())
+    }
+
+    /// Anything from its tags and GeoJSON geometry.
+    pub fn of_features(features: Vec<(Value, Value)>) -> Self {
         let site = Self { folder: tempfile::tempdir().unwrap(), data: String::new() };
-        if buildings.is_empty() {
+        if features.is_empty() {
             return site;
         }
-        let feature = |(index, (mut tags, rings)): (usize, (Value, _))| {
-            (tags["building"], tags["roof:shape"]) = ("yes".into(), "flat".into());
-            let geometry = json!({ "type": "Polygon", "coordinates": rings });
-            json!({ "type": "Feature", "id": format!("way/{index}"), "properties": tags, "geometry": geometry })
+        let feature = |(index, (tags, geometry))| {
+            let id = format!("way/{index}");
+            json!({ "type": "Feature", "id": id, "properties": tags, "geometry": geometry })
         };
-        let features: Vec<_> = buildings.into_iter().enumerate().map(feature).collect();
+        let features: Vec<_> = features.into_iter().enumerate().map(feature).collect();
         site.write("town.geojson", &json!({ "type": "FeatureCollection", "features": features }).to_string());
         Self { data: "[city]\nfootprints = 'town.geojson'\n".into(), ..site }
     }
