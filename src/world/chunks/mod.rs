@@ -4,6 +4,7 @@ mod bridges;
 mod decks;
 mod loft;
 mod ramps;
+mod ranks;
 mod seating;
 mod waterfront;
 
@@ -168,10 +169,11 @@ impl World {
                         .source
                         .bytes()
                         .fold(0u32, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
-                    for (number, solid) in atlas.city.buildings[building].solids.iter().enumerate() {
+                    let solids = &atlas.city.buildings[building].solids;
+                    for (solid, rank) in solids.iter().zip(ranks::ranks(solids, building)) {
                         let first = chunk.settings.len();
                         solid.add_to(&mut chunk.mesh, base.seat(solid, tolerance_m), tolerance_m);
-                        chunk.close(Self::FIRST_BUILDING_ID + building as u32, ((building + number) % 8) as u8);
+                        chunk.close(Self::FIRST_BUILDING_ID + building as u32, rank);
                         chunk.settings[first..].iter_mut().for_each(|setting| setting.seed = seed);
                         let centre = Bounds::of(&solid.plan.outer).centre();
                         let above = skyline_m

@@ -65,6 +65,25 @@ fn parts_share_their_buildings_base() {
 }
 
 #[test]
+fn parts_in_one_plane_never_share_a_rank() {
+    // Turrets that stand apart, so that there are more parts than ranks.
+    let turret = |number: u32| {
+        let corner = at(f64::from(number) * 20.0, 0.0);
+        house(corner, corner + 10.0, 20.0 + f64::from(number)).solids
+    };
+    // The ninth part has a wall flush with the first's, or a roof level with it.
+    for (from, to, height_m) in [(at(2.0, 0.0), at(8.0, 6.0), 50.0), (at(3.0, 3.0), at(14.0, 7.0), 20.0)] {
+        let mut building = house(at(0.0, 0.0), at(150.0, 10.0), 1.0);
+        building.solids = (0..8).flat_map(turret).chain(house(from, to, height_m).solids).collect();
+        let world = flat(City { buildings: vec![building], ..City::default() });
+        let chunk = chunks(&world).next().unwrap();
+        let rank = |solid: usize| chunk.settings[chunk.solids[solid].start as usize].rank;
+        assert_eq!(chunk.solids.len(), 9);
+        assert_ne!(rank(0), rank(8));
+    }
+}
+
+#[test]
 fn a_bridge_spans_the_river_and_meets_the_road_at_both_ends() {
     for rise in [0, 5] {
         let world = world(|x, y| 400 + rise * y + noise(x, y), riverside());
