@@ -85,7 +85,7 @@ impl Maker {
             min_height_m = (height_m - roof_m - CANOPY_THICKNESS_M).max(0.0);
         }
         let plain = width_m < 2.5
-            || height_m - roof_m - min_height_m < 2.0
+            || (height_m - roof_m - min_height_m < 2.0 && (shape != RoofShape::Skillion || roof_m < 20.0))
             || matches!(tags.kind, Kind::Canopy | Kind::Structure)
             || (tags.role == Role::Part && footprint.area_m2 < 30.0);
         Solid {

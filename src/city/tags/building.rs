@@ -169,6 +169,8 @@ fn is_structure(tags: &Tags) -> bool {
 
 fn kind(tags: &Tags) -> Kind {
     let stated = tags.get(Key::Part).filter(|&part| part != "yes").unwrap_or(tags.text(Key::Building));
+    // A tower with a use is a tower block.
+    let stated = tags.get(Key::Use).filter(|_| stated == "tower").unwrap_or(stated);
     match stated.to_ascii_lowercase().as_str() {
         "house" | "detached" | "semidetached_house" | "semi" | "terrace" | "bungalow" | "farm" | "villa" | "chalet"
         | "cabin" => Kind::House,

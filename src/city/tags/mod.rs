@@ -110,6 +110,7 @@ keys! {
     Surface = "surface",
     Tunnel = "tunnel",
     Type = "type",
+    Use = "building:use",
     Water = "water",
     Waterway = "waterway",
     Width = "width",

@@ -1,7 +1,7 @@
 //! Heights from tags, from guesses and from edits.
 
 use facett::Error;
-use facett::city::{City, CitySpec, Edit, RoofShape, Solid};
+use facett::city::{City, CitySpec, Edit, Pattern, RoofShape, Solid};
 
 use super::map::*;
 use super::measure::assert_near;
@@ -88,6 +88,12 @@ fn garish_colours_are_toned_and_natural_ones_kept() {
         assert!(low > 30 && high < 240 && high - low < 115, "{name}: {color:?}");
     }
     assert_eq!(solid("building:colour=#c8b496").wall.color, [0xc8, 0xb4, 0x96]);
+}
+
+#[test]
+fn a_tower_has_windows_only_if_it_has_a_use() {
+    let is_blank = |tags: &str| solid(&format!("building=tower|height=90{tags}")).wall.pattern == Pattern::Plain;
+    assert_eq!([is_blank(""), is_blank("|building:use=office")], [true, false]);
 }
 
 /// The walls of the buildings in the middle of a 9 × 9 grid of them. Those at its edge have `edge_tags`.
