@@ -31,8 +31,13 @@ fn stages(criterion: &mut Criterion) {
     let mut stages = Stages::new(&mut renderer, shot);
     criterion.bench_function("plan", |bench| bench.iter(|| stages.plan()));
     criterion.bench_function("sky/atmosphere", |bench| bench.iter(|| Atmosphere::new(60.0)));
-    let conditions =
-        Conditions { sun_sin_elevation: 0.3, cloudiness: 0.0, eye_altitude_m: 300.0, ground_altitude_m: 0.0 };
+    let conditions = Conditions {
+        sun_sin_elevation: 0.3,
+        cloudiness: 0.0,
+        eye_altitude_m: 300.0,
+        ground_altitude_m: 0.0,
+        town: 0.0,
+    };
     let atmosphere = Atmosphere::new(60.0);
     criterion.bench_function("sky/daylight", |bench| bench.iter(|| Daylight::new(&atmosphere, &conditions)));
 }

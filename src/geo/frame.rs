@@ -63,13 +63,19 @@ impl Frame {
     }
 
     pub fn to_lonlat(&self, world: DVec2) -> LonLat {
-        let (lon_rad, lat_rad) = self.angles(world);
+        self.lonlat_at(self.angles(world))
+    }
+
+    pub(super) fn lonlat_at(&self, (lon_rad, lat_rad): (f64, f64)) -> LonLat {
         LonLat::new(wrap_deg(self.origin.lon + lon_rad.to_degrees()), lat_rad.to_degrees())
     }
 
     pub fn to_render(&self, world: DVec3) -> DVec3 {
-        let (lon_rad, lat_rad) = self.angles(world.truncate());
-        render_from_enu(self.enu_from_centred * (centred(lon_rad, lat_rad, world.z) - self.origin_centred_m))
+        self.render_at(self.angles(world.truncate()), world.z)
+    }
+
+    pub(super) fn render_at(&self, (lon_rad, lat_rad): (f64, f64), altitude_m: f64) -> DVec3 {
+        render_from_enu(self.enu_from_centred * (centred(lon_rad, lat_rad, altitude_m) - self.origin_centred_m))
     }
 
     /// The inverse of [`Frame::to_render`].
@@ -88,7 +94,10 @@ impl Frame {
     }
 
     pub fn axes(&self, world: DVec2) -> Axes {
-        let (lon_rad, lat_rad) = self.angles(world);
+        self.axes_at(self.angles(world))
+    }
+
+    pub(super) fn axes_at(&self, (lon_rad, lat_rad): (f64, f64)) -> Axes {
         let local = self.enu_from_centred * centred_from_enu(lon_rad, lat_rad);
         let [east, north, up] = [local.x_axis, local.y_axis, local.z_axis].map(render_from_enu);
         Axes { east, north, up }
@@ -109,7 +118,7 @@ impl Frame {
         Patch::new(self, centre, half_side_m)
     }
 
-    fn angles(&self, world: DVec2) -> (f64, f64) {
+    pub(super) fn angles(&self, world: DVec2) -> (f64, f64) {
         mercator::inverse(world + DVec2::Y * self.origin_northing_m)
     }
 }

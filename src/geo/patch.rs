@@ -17,18 +17,19 @@ pub struct Patch {
 
 impl Patch {
     pub(super) fn new(frame: &Frame, centre: DVec2, half_side_m: f64) -> Self {
-        let nodes = [-1.0, 0.0, 1.0].map(|y| [-1.0, 0.0, 1.0].map(|x| centre + DVec2::new(x, y) * half_side_m));
-        let fit = |value: &dyn Fn(DVec2) -> DVec3| Biquadratic::through(nodes.map(|row| row.map(value)));
-        let centre_lon = frame.to_lonlat(centre).lon;
+        let nodes =
+            [-1.0, 0.0, 1.0].map(|y| [-1.0, 0.0, 1.0].map(|x| frame.angles(centre + DVec2::new(x, y) * half_side_m)));
+        let fit = |value: &dyn Fn((f64, f64)) -> DVec3| Biquadratic::through(nodes.map(|row| row.map(value)));
+        let centre_lon = frame.lonlat_at(nodes[1][1]).lon;
         let unwrapped = |node| {
-            let place = frame.to_lonlat(node);
+            let place = frame.lonlat_at(node);
             DVec3::new(centre_lon + wrap_deg(place.lon - centre_lon), place.lat, 0.0)
         };
         Self {
             centre,
             half_side_m,
-            sea_level: fit(&|node| frame.to_render(node.extend(0.0))),
-            up: fit(&|node| frame.axes(node).up),
+            sea_level: fit(&|node| frame.render_at(node, 0.0)),
+            up: fit(&|node| frame.axes_at(node).up),
             lonlat: fit(&unwrapped),
         }
     }

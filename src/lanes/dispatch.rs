@@ -1,5 +1,7 @@
 //! Choosing an instruction set at run time.
 
+use std::sync::LazyLock;
+
 use fearless_simd::{Level, Simd};
 
 use super::Host;
@@ -82,4 +84,23 @@ fn run_wide<S: Simd, K: Kernel>(token: S, kernel: K) -> K::Output {
         #[inline(always)]
         || kernel.run(Wide(token)),
     )
+}
+
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the processor's widest vectors.
+/// Only whole-number and exactly rounded operations are vectorised, so the bits do not change.
+#[inline(always)]
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    struct Work<F>(F);
+    impl<T, F: FnOnce() -> T> Kernel for Work<F> {
+        type Output = T;
+
+        #[inline(always)]
+        fn run<L: Host>(self, _: L) -> T {
+            self.0()
+        }
+    }
+    // The renderer reports a bad `FACETT_SIMD`.
+    static WIDEST: LazyLock<InstructionSet> =
+        LazyLock::new(|| InstructionSet::from_env().unwrap_or(InstructionSet::Scalar));
+    WIDEST.run(Work(work))
 }

@@ -1,7 +1,7 @@
 //! One piece of arithmetic, run as `f32`, as SIMD, or traced into WGSL.
 //!
-//! Every host instance gives the same bits: there is no fused multiply-add, approximate reciprocal or
-//! cross-lane sum here. Everything generic over [`Lanes`] must be `#[inline(always)]` and free of closures,
+//! Every host instance gives the same bits: each operation is exactly rounded, and none sums across lanes.
+//! Everything generic over [`Lanes`] must be `#[inline(always)]` and free of closures,
 //! or it is compiled without the instruction set and runs several times slower.
 
 mod dispatch;
@@ -12,7 +12,7 @@ mod value;
 mod vector;
 mod wgsl;
 
-pub use dispatch::{InstructionSet, Kernel};
+pub use dispatch::{InstructionSet, Kernel, vectorized};
 pub use noise::{hash, noise, noise_with_slope, unit_from_hash};
 pub use scalar::Scalar;
 pub use value::{F, M, Merge, U};
@@ -51,6 +51,7 @@ pub trait Lanes: Copy {
 
     /// Integer arithmetic wraps.
     fn add_uint(self, a: Self::U, b: Self::U) -> Self::U;
+    fn sub_uint(self, a: Self::U, b: Self::U) -> Self::U;
     fn mul_uint(self, a: Self::U, b: Self::U) -> Self::U;
     fn and_uint(self, a: Self::U, b: Self::U) -> Self::U;
     fn or_uint(self, a: Self::U, b: Self::U) -> Self::U;
@@ -72,11 +73,14 @@ pub trait Lanes: Copy {
     fn select(self, mask: Self::M, yes: Self::F, no: Self::F) -> Self::F;
     fn select_uint(self, mask: Self::M, yes: Self::U, no: Self::U) -> Self::U;
 
-    /// The same word in every lane.
+    /// The value where the mask holds, and 0 elsewhere.
     #[inline(always)]
-    fn word(self, bank: Bank, index: usize) -> Self::U {
-        self.uint(bank.words[index])
+    fn keep(self, mask: Self::M, value: Self::F) -> Self::F {
+        self.select(mask, value, self.float(0.0))
     }
+
+    /// The same word in every lane. On the host, the bank is that of some [`Uniforms`].
+    fn uniform(self, bank: Bank, index: usize) -> Self::U;
 
     /// Four words in a row from each lane's index. Dead lanes run too, so an index past the end is clamped.
     fn load4(self, bank: Bank, index: Self::U) -> [Self::U; 4];
@@ -153,6 +157,27 @@ pub trait Host: Lanes {
     fn compress(self, mask: M<Self>, value: U<Self>) -> U<Self>;
     /// Bit i is lane i.
     fn bitmask(self, mask: M<Self>) -> u32;
+}
+
+/// Words that are repeated for every lane, so that arithmetic can take them straight from memory.
+#[repr(align(64))]
+pub struct Uniforms<const WORDS: usize>([[u32; MAX_LANES]; WORDS]);
+
+impl<const WORDS: usize> Uniforms<WORDS> {
+    /// From the first words of a slice.
+    #[inline(always)]
+    pub fn new<L: Host>(l: L, words: &[u32]) -> Self {
+        let mut repeated = [[0; MAX_LANES]; WORDS];
+        for (index, word) in words[..WORDS].iter().enumerate() {
+            l.write(l.u(*word), &mut repeated.as_flattened_mut()[index * L::LEN..]);
+        }
+        Self(repeated)
+    }
+
+    #[inline(always)]
+    pub fn bank(&self) -> Bank<'_> {
+        Bank { name: "uniforms", words: self.0.as_flattened() }
+    }
 }
 
 /// The widest [`Host::LEN`].

@@ -37,6 +37,7 @@ impl Lanes for Scalar {
         floor(self, a: f32) -> f32 = a.floor();
         less(self, a: f32, b: f32) -> bool = a < b;
         add_uint(self, a: u32, b: u32) -> u32 = a.wrapping_add(b);
+        sub_uint(self, a: u32, b: u32) -> u32 = a.wrapping_sub(b);
         mul_uint(self, a: u32, b: u32) -> u32 = a.wrapping_mul(b);
         and_uint(self, a: u32, b: u32) -> u32 = a & b;
         or_uint(self, a: u32, b: u32) -> u32 = a | b;
@@ -53,6 +54,7 @@ impl Lanes for Scalar {
         not(self, a: bool) -> bool = !a;
         select(self, mask: bool, yes: f32, no: f32) -> f32 = if mask { yes } else { no };
         select_uint(self, mask: bool, yes: u32, no: u32) -> u32 = if mask { yes } else { no };
+        uniform(self, bank: Bank, index: usize) -> u32 = bank.words[index];
         enter(self, mask: bool) -> bool = mask;
     }
 

@@ -31,6 +31,7 @@ impl<S: Simd> Lanes for Wide<S> {
         floor(self, a: Self::F) -> Self::F = a.floor();
         less(self, a: Self::F, b: Self::F) -> Self::M = a.simd_lt(b);
         add_uint(self, a: Self::U, b: Self::U) -> Self::U = a + b;
+        sub_uint(self, a: Self::U, b: Self::U) -> Self::U = a - b;
         mul_uint(self, a: Self::U, b: Self::U) -> Self::U = a * b;
         and_uint(self, a: Self::U, b: Self::U) -> Self::U = a & b;
         or_uint(self, a: Self::U, b: Self::U) -> Self::U = a | b;
@@ -47,6 +48,8 @@ impl<S: Simd> Lanes for Wide<S> {
         not(self, a: Self::M) -> Self::M = !a;
         select(self, mask: Self::M, yes: Self::F, no: Self::F) -> Self::F = mask.select(yes, no);
         select_uint(self, mask: Self::M, yes: Self::U, no: Self::U) -> Self::U = mask.select(yes, no);
+        keep(self, mask: Self::M, value: Self::F) -> Self::F = S::f32s::from_bits(value.to_bits() & mask.to_vector().cast_unsigned());
+        uniform(self, bank: Bank, index: usize) -> Self::U = self.read(&bank.words[index * Self::LEN..]).1;
         enter(self, mask: Self::M) -> bool = mask.any_true();
     }
 
@@ -54,17 +57,12 @@ impl<S: Simd> Lanes for Wide<S> {
     #[inline(always)]
     fn load4(self, bank: Bank, index: Self::U) -> [Self::U; 4] {
         let last = bank.words.len().checked_sub(4).expect("a bank holds at least one row");
-        let mut indices = [0; MAX_LANES];
-        index.min(self.uint(last.min(u32::MAX as usize) as u32)).store_slice(&mut indices[..Self::LEN]);
+        let indices = Self::in_registers(index.min(self.uint(last.min(u32::MAX as usize) as u32)));
         let mut rows = [[0; 4]; MAX_LANES];
         for lane in 0..Self::LEN {
-            // SAFETY: every index was just clamped to `last`, so the four words are inside the slice. The volatile
-            // read is of a local; it keeps the compiler from extracting lanes one by one, which is slower.
+            // SAFETY: every index was just clamped to `last`, so the four words are inside the slice.
             #[allow(unsafe_code)]
-            let row = unsafe {
-                let index = std::ptr::read_volatile(&indices[lane]);
-                bank.words.as_ptr().add(index as usize).cast::<[u32; 4]>().read()
-            };
+            let row = unsafe { bank.words.as_ptr().add(indices[lane]).cast::<[u32; 4]>().read() };
             rows[lane] = row;
         }
         self.transpose(&rows)
@@ -74,15 +72,11 @@ impl<S: Simd> Lanes for Wide<S> {
     #[inline(always)]
     fn prefetch(self, bank: Bank, index: Self::U) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let mut indices = [0; MAX_LANES];
-        index.store_slice(&mut indices[..Self::LEN]);
-        for index in &indices[..Self::LEN] {
-            // SAFETY: every x86-64 has the instruction, which faults at no address. The volatile read is as above.
+        for index in &Self::in_registers(index)[..Self::LEN] {
+            // SAFETY: every x86-64 has the instruction, which faults at no address.
             #[allow(unsafe_code)]
             unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(
-                    bank.words.as_ptr().wrapping_add(std::ptr::read_volatile(index) as usize).cast(),
-                );
+                _mm_prefetch::<_MM_HINT_T0>(bank.words.as_ptr().wrapping_add(*index).cast());
             }
         }
     }
@@ -98,6 +92,22 @@ impl<S: Simd> Lanes for Wide<S> {
 }
 
 impl<S: Simd> Wide<S> {
+    /// Lanes leave a vector sooner two at a time than singly or through memory.
+    #[inline(always)]
+    fn in_registers(words: S::u32s) -> [usize; MAX_LANES] {
+        let (pairs, mut lanes): (S::u64s, _) = (words.bitcast(), [0; MAX_LANES]);
+        for index in 0..Self::LEN / 2 {
+            let mut pair = pairs[index];
+            // SAFETY: no instruction is emitted. It only keeps the compiler from splitting the pair in the vector.
+            #[allow(unsafe_code)]
+            unsafe {
+                std::arch::asm!("/* {0} */", inout(reg) pair, options(pure, nomem, nostack, preserves_flags));
+            }
+            (lanes[2 * index], lanes[2 * index + 1]) = (pair as u32 as usize, (pair >> 32) as usize);
+        }
+        lanes
+    }
+
     /// From a row for each lane to a vector for each column. The compiler folds these constant selects and
     /// swizzles into the instruction set's own unpacks.
     #[inline(always)]

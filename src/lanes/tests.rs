@@ -17,8 +17,9 @@ impl Kernel for Workout<'_> {
             let [e, ..] = (word >> 31).load4_shared(bank);
             let bounded = x.max(-900.0).min(900.0);
             let bent = when!(bounded.gt(0.0), bounded.fract(), bounded.sqrt().decay());
-            let value = bent + noise(bounded, bent * 7.0);
-            l.write(value.bits() ^ a ^ (b << 1) ^ (c << 2) ^ (d << 3) ^ e ^ bounded.min(0.0).bits(), output);
+            let value = bent * bounded + noise(bounded, bent * 7.0) + bounded.lt(3.0).keep(bent);
+            let word = word - a;
+            l.write(value.bits() ^ word ^ (b << 1) ^ (c << 2) ^ (d << 3) ^ e ^ bounded.min(0.0).bits(), output);
         }
         output
     }

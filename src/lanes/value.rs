@@ -4,6 +4,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::{Bank, Lanes};
 
+const EXPONENT_BITS: u32 = 0x7f80_0000;
+
 /// A float in each lane.
 #[derive(Clone, Copy)]
 pub struct F<L: Lanes>(pub L, pub L::F);
@@ -55,7 +57,8 @@ macro_rules! operators {
 
 operators! {
     F: Add add add; F: Sub sub sub; F: Mul mul mul; F: Div div div;
-    U: Add add add_uint; U: Mul mul mul_uint; U: BitAnd bitand and_uint; U: BitOr bitor or_uint; U: BitXor bitxor xor_uint;
+    U: Add add add_uint; U: Sub sub sub_uint; U: Mul mul mul_uint;
+    U: BitAnd bitand and_uint; U: BitOr bitor or_uint; U: BitXor bitxor xor_uint;
     M: BitAnd bitand and; M: BitOr bitor or;
 }
 
@@ -110,8 +113,11 @@ impl<L: Lanes> F<L> {
         ramp(self, from: f32, to: f32) -> Self = (self * (1.0 / (to - from)) - from / (to - from)).saturate();
         /// Eases a value in [0, 1].
         smooth(self) -> Self = self * self * (3.0 - self * 2.0);
-        mix(self, other: impl Spread<L, Self>, share: Self) -> Self = self + (other.spread(self.0) - self) * share;
+        mix(self, other: impl Spread<L, Self>, share: Self) -> Self = (other.spread(self.0) - self) * share + self;
         truncate(self) -> U<L> = U(self.0, self.0.truncate(self.1));
+        /// The greatest power of two that is no greater, and its reciprocal. For positive values.
+        power_of_two(self) -> Self = (self.bits() & EXPONENT_BITS).reinterpret();
+        per_power_of_two(self) -> Self = (self.0.u(EXPONENT_BITS - (1 << 23)) - (self.bits() & EXPONENT_BITS)).reinterpret();
         bits(self) -> U<L> = U(self.0, self.0.to_bits(self.1));
         /// e^-x for x ≥ 0, within 0.02, by the reciprocal of a series: smooth and falling, which is what haze needs.
         decay(self) -> Self = 1.0 / (self * (self * (self * 0.235 + 0.47) + 1.0) + 1.0);
@@ -144,6 +150,8 @@ impl<L: Lanes> M<L> {
     methods! {
         select(self, yes: impl Spread<L, F<L>>, no: impl Spread<L, F<L>>) -> F<L> =
             F(self.0, self.0.select(self.1, yes.spread(self.0).1, no.spread(self.0).1));
+        /// The value here, and 0 elsewhere.
+        keep(self, value: impl Spread<L, F<L>>) -> F<L> = F(self.0, self.0.keep(self.1, value.spread(self.0).1));
         select_word(self, yes: impl Spread<L, U<L>>, no: impl Spread<L, U<L>>) -> U<L> =
             U(self.0, self.0.select_uint(self.1, yes.spread(self.0).1, no.spread(self.0).1));
     }

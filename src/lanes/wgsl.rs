@@ -88,6 +88,7 @@ impl Lanes for Tracer<'_> {
         floor(a: Name) = "floor({a})";
         less(a: Name, b: Name) = "{a} < {b}";
         add_uint(a: Name, b: Name) = "{a} + {b}";
+        sub_uint(a: Name, b: Name) = "{a} - {b}";
         mul_uint(a: Name, b: Name) = "{a} * {b}";
         and_uint(a: Name, b: Name) = "{a} & {b}";
         or_uint(a: Name, b: Name) = "{a} | {b}";
@@ -107,7 +108,7 @@ impl Lanes for Tracer<'_> {
     }
 
     #[inline(never)]
-    fn word(self, bank: Bank, index: usize) -> Name {
+    fn uniform(self, bank: Bank, index: usize) -> Name {
         self.word_input(&format!("{}[{index}]", bank.name)).1
     }
 

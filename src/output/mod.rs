@@ -1,6 +1,7 @@
 //! What facett writes: pictures, and the rules that keep users' files safe.
 
 mod credit;
+mod deflate;
 pub mod export;
 pub mod file;
 pub mod film;

@@ -49,6 +49,15 @@ impl Bounds {
         [-1.0, 1.0].map(|side| Self { centre: self.centre + self.axes[axis] * (side * self.half_m[axis]), ..self })
     }
 
+    /// One quarter of its plan, with room for the world frame's distortion.
+    pub fn quarter(mut self, [east, north]: [bool; 2]) -> Self {
+        for (axis, far) in [east, north].into_iter().enumerate() {
+            self.centre += self.axes[axis] * self.half_m[axis] * if far { 0.5 } else { -0.5 };
+            self.half_m[axis] *= 0.53;
+        }
+        self
+    }
+
     fn local(&self, vector: DVec3) -> DVec3 {
         DVec3::from_array(self.axes.map(|axis| axis.dot(vector)))
     }

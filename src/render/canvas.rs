@@ -2,11 +2,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x16, u32x4};
 use glam::DVec3;
 
 use super::layout::Rect;
 use super::shot::Passes;
 use crate::geo::enu_from_render;
+use crate::lanes::{Host, InstructionSet, Kernel};
 
 /// Takes the words that a back end has made for a rectangle, in rows `stride` pixels apart.
 pub trait Canvas: Sync {
@@ -18,53 +21,87 @@ pub const TRUTH_WORDS: usize = 4;
 
 /// Takes the sums of `Shader::color`, and averages squares of `scale` pixels.
 pub struct ColorCanvas<'a> {
-    rows: Vec<Mutex<&'a mut [u8]>>,
+    bands: Vec<Mutex<&'a mut [u8]>>,
+    width: usize,
     scale: usize,
+    simd: InstructionSet,
 }
 
+/// A lock waits for every store before it, so each covers many rows. Rectangles start at the top of a band.
+const BAND_ROWS: usize = 32;
+
 impl<'a> ColorCanvas<'a> {
-    pub fn new(rgb: &'a mut [u8], width: u32, scale: u32) -> Self {
-        Self { rows: rgb.chunks_mut(3 * width as usize).map(Mutex::new).collect(), scale: scale as usize }
+    pub fn new(rgb: &'a mut [u8], width: u32, scale: u32, simd: InstructionSet) -> Self {
+        let (width, scale) = (width as usize, scale as usize);
+        Self { bands: rgb.chunks_mut(3 * width * BAND_ROWS).map(Mutex::new).collect(), width, scale, simd }
     }
 }
 
 impl Canvas for ColorCanvas<'_> {
     fn put(&self, rect: Rect, words: &[u32], stride: usize) {
-        const ONES: u32 = 1 | 1 << 10 | 1 << 20;
-        let rounded = |sum: u32| ((sum + 2 * ONES) >> 2) & (255 * ONES);
-        let bytes = |word: u32| word & 0xff | word >> 2 & 0xff00 | word >> 4 & 0xff_0000;
-        let width = rect.width() / self.scale;
-        let mut line = vec![0; width];
-        for (row, words) in self.rows[rect.top as usize / self.scale..]
-            .iter()
-            .zip(words.chunks(stride * self.scale))
-            .take(rect.height() / self.scale)
-        {
-            if self.scale == 1 {
-                line.iter_mut().zip(words).for_each(|(out, sum)| *out = bytes(rounded(*sum)));
-            } else {
-                for ((out, upper), lower) in
-                    line.iter_mut().zip(words.as_chunks::<2>().0).zip(words[stride..].as_chunks::<2>().0)
-                {
-                    *out =
-                        bytes(rounded(rounded(upper[0]) + rounded(upper[1]) + rounded(lower[0]) + rounded(lower[1])));
-                }
+        let Self { width, scale, .. } = *self;
+        let columns = rect.left as usize / scale..rect.right as usize / scale;
+        let parts = words[..words.len().min(stride * rect.height())].chunks(stride * scale * BAND_ROWS);
+        let mut line = vec![0; columns.len()];
+        for (band, words) in self.bands[rect.top as usize / scale / BAND_ROWS..].iter().zip(parts) {
+            let mut band = band.lock().unwrap_or_else(PoisonError::into_inner);
+            // Loads miss the cache many at a time, and stores one by one.
+            for row in band.chunks(3 * width) {
+                std::hint::black_box(row[3 * columns.start..3 * columns.end].iter().step_by(64).max().copied());
             }
-            let mut row = row.lock().unwrap_or_else(PoisonError::into_inner);
-            pack_rgb(&line, &mut row[3 * rect.left as usize / self.scale..][..3 * width]);
+            for (row, words) in band.chunks_mut(3 * width).zip(words.chunks(stride * scale)) {
+                let rgb = &mut row[3 * columns.start..3 * columns.end];
+                if scale == 1 {
+                    self.simd.run(PackRgb { sums: &words[..columns.len()], rgb });
+                    continue;
+                }
+                let squares = words.as_chunks::<2>().0.iter().zip(words[stride..].as_chunks::<2>().0);
+                for (sum, (upper, lower)) in line.iter_mut().zip(squares) {
+                    *sum = rounded(upper[0]) + rounded(upper[1]) + rounded(lower[0]) + rounded(lower[1]);
+                }
+                self.simd.run(PackRgb { sums: &line, rgb });
+            }
         }
     }
 }
 
-/// Drops every fourth byte, four pixels at a time.
-fn pack_rgb(pixels: &[u32], rgb: &mut [u8]) {
-    let ((fours, rest), (twelves, rest_out)) = (pixels.as_chunks::<4>(), rgb.as_chunks_mut::<12>());
-    for (&[a, b, c, d], out) in fours.iter().zip(twelves) {
-        out[..8].copy_from_slice(&(u64::from(a) | u64::from(b) << 24 | u64::from(c) << 48).to_le_bytes());
-        out[8..].copy_from_slice(&(c >> 16 | d << 8).to_le_bytes());
-    }
-    for (pixel, out) in rest.iter().zip(rest_out.chunks_mut(3)) {
-        out.copy_from_slice(&pixel.to_le_bytes()[..3]);
+/// From sums of four to their means, still at ten bits a channel.
+#[inline(always)]
+fn rounded(sum: u32) -> u32 {
+    const ONES: u32 = 1 | 1 << 10 | 1 << 20;
+    ((sum + 2 * ONES) >> 2) & (255 * ONES)
+}
+
+/// Turns sums into three bytes a pixel.
+struct PackRgb<'a> {
+    sums: &'a [u32],
+    rgb: &'a mut [u8],
+}
+
+impl Kernel for PackRgb<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Host>(self, l: L) {
+        let bytes = |sum: u32| {
+            let mean = rounded(sum);
+            mean & 0xff | mean >> 2 & 0xff00 | mean >> 4 & 0xff_0000
+        };
+        let without_gaps = u8x16::load_array(l.simd(), [0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0]);
+        let ((runs, rest), (packed, rest_packed)) = (self.sums.as_chunks::<32>(), self.rgb.as_chunks_mut::<96>());
+        for (run, packed) in runs.iter().zip(packed) {
+            let mut pixels = [0; 32];
+            for (pixel, sum) in pixels.iter_mut().zip(run) {
+                *pixel = bytes(*sum);
+            }
+            for (four, packed) in pixels.as_chunks::<4>().0.iter().zip(packed.as_chunks_mut::<12>().0) {
+                let four: u8x16<L::Simd> = u32x4::load_array(l.simd(), *four).bitcast();
+                packed.copy_from_slice(&four.swizzle_dyn_within_blocks(without_gaps).as_slice()[..12]);
+            }
+        }
+        for (sum, packed) in rest.iter().zip(rest_packed.chunks_mut(3)) {
+            packed.copy_from_slice(&bytes(*sum).to_le_bytes()[..3]);
+        }
     }
 }
 

@@ -5,12 +5,12 @@ use std::cell::RefCell;
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, TRUTH_WORDS};
-use super::layout::{Banks, Rect, class};
+use super::layout::{Banks, DOME, Rect, class};
 use super::plan::{Output, Plan};
 use super::raster::{Draw, TILE_WIDTH, Target, row_words, sort_key};
 use super::shade::resolve::{self, Fragment, SPOT_Y_SHIFT, Samples};
 use super::shade::{Shader, Work};
-use crate::lanes::{F, Host, InstructionSet, Kernel, M, MAX_LANES, U};
+use crate::lanes::{F, Host, InstructionSet, Kernel, M, MAX_LANES, U, Uniforms};
 
 pub const TILE_HEIGHT: usize = 64;
 const TILE_PIXELS: usize = TILE_WIDTH * TILE_HEIGHT;
@@ -155,8 +155,9 @@ impl Kernel for Resolve<'_> {
     fn run<L: Host>(self, l: L) {
         let samples = if self.multisampled { 4 } else { 1 };
         let every = l.u(0).equals(0);
-        for row in 0..self.depths.len() / row_words(samples) {
-            for x in (0..self.width).step_by(L::LEN) {
+        // Vectors that follow one another down a column mostly take the same branches and read the same texels.
+        for x in (0..self.width).step_by(L::LEN) {
+            for row in 0..self.depths.len() / row_words(samples) {
                 let (index, corners) = (row * row_words(samples) + x * samples, corners(l, x, self.first_row + row));
                 let (depths, surfaces) = (&self.depths[index..], &self.surfaces[index..]);
                 if !self.multisampled {
@@ -216,8 +217,10 @@ impl Kernel for Shade<'_> {
 
     #[inline(always)]
     fn run<L: Host>(self, l: L) {
-        let shader = Shader::new(l, self.banks);
-        let mut colors = [0; QUEUE_LEN];
+        let uniforms = Uniforms::<DOME>::new(l, self.banks.frame.words);
+        let shader = Shader::new(l, self.banks, uniforms.bank());
+        let (mut colors, mut places) = ([0; BATCH_VECTORS * MAX_LANES], [0; BATCH_VECTORS * MAX_LANES]);
+        let pixels = &mut self.pixels[..TILE_PIXELS];
         let mut batch = [Work::new(resolve::whole(l.u(0), l.f(0.0))); BATCH_VECTORS];
         for (queue, class) in self.queues.iter_mut().zip(0..) {
             let len = std::mem::take(&mut queue.len);
@@ -234,13 +237,14 @@ impl Kernel for Shade<'_> {
                 }
                 shader.color::<true>(batch, class, self.shaded, corner_px(l, self.rect));
                 for (vector, work) in batch.iter().enumerate() {
-                    l.write(work.color, &mut colors[start + vector * L::LEN..]);
+                    let spot = work.fragment.spot;
+                    let row = (spot >> (3 + SPOT_Y_SHIFT)) << TILE_WIDTH.ilog2();
+                    l.write(row | ((spot >> 3) & (TILE_WIDTH as u32 - 1)), &mut places[vector * L::LEN..]);
+                    l.write(work.color, &mut colors[vector * L::LEN..]);
                 }
-            }
-            let pixels = &mut self.pixels[..TILE_PIXELS];
-            for (spot, color) in queue.spots[..len].iter().zip(&colors) {
-                let (x, y) = ((spot >> 3) as usize % TILE_WIDTH, (spot >> (3 + SPOT_Y_SHIFT)) as usize % TILE_HEIGHT);
-                pixels[y * TILE_WIDTH + x] += color;
+                for (place, color) in places.iter().zip(&colors[..(len - start).min(BATCH_VECTORS * L::LEN)]) {
+                    pixels[*place as usize % TILE_PIXELS] += color;
+                }
             }
         }
     }
@@ -259,7 +263,8 @@ impl Kernel for Truth<'_> {
 
     #[inline(always)]
     fn run<L: Host>(self, l: L) {
-        let shader = Shader::new(l, self.banks);
+        let uniforms = Uniforms::<DOME>::new(l, self.banks.frame.words);
+        let shader = Shader::new(l, self.banks, uniforms.bank());
         for index in (0..self.depths.len()).step_by(L::LEN) {
             let mut fragment =
                 resolve::whole(l.read(&self.surfaces[index..]), l.read(&self.depths[index..]).reinterpret());

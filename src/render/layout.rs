@@ -107,7 +107,7 @@ impl Casters {
     pub fn blur(self) -> (f32, f32) {
         match self {
             Self::Built => (2.0, 0.04),
-            Self::Terrain => (4.0, 12.0),
+            Self::Terrain => (2.0, 6.0),
         }
     }
 
@@ -131,7 +131,7 @@ impl Uniform for f32 {
 
     #[inline(always)]
     fn read<L: Lanes>(lanes: L, bank: Bank, index: usize) -> F<L> {
-        F(lanes, lanes.with_bits(lanes.word(bank, index)))
+        F(lanes, lanes.with_bits(lanes.uniform(bank, index)))
     }
 }
 
@@ -218,10 +218,12 @@ uniforms! {
         sky_beside: Vec3,
         sky_sunward: Vec3,
         bounce: Vec3,
-/// The sky as windows mirror it: low towards the sun, low away from it, and high.
-low_sunward: Vec3,
-low_away: Vec3,
-high_sky: Vec3,
+        /// The sky as windows mirror it: low towards the sun, low away from it, and high.
+        low_sunward: Vec3,
+        low_away: Vec3,
+        high_sky: Vec3,
+        /// What they mirror below it.
+        mirrored_town: Vec3,
         sun_at_eye: Vec3,
         sun_on_clouds: Vec3,
         lights: f32,

@@ -42,6 +42,7 @@ pub struct Renderer {
 pub struct Pending {
     picture: Picture,
     scale: u32,
+    simd: InstructionSet,
     last_region: Option<Readback>,
 }
 
@@ -53,7 +54,7 @@ impl Pending {
     pub fn wait(mut self) -> Result<Picture> {
         if let Some(readback) = self.last_region {
             self.picture.rgb.resize(3 * self.picture.width as usize * self.picture.height as usize, 0);
-            readback.wait(&ColorCanvas::new(&mut self.picture.rgb, self.picture.width, self.scale))?;
+            readback.wait(&ColorCanvas::new(&mut self.picture.rgb, self.picture.width, self.scale, self.simd))?;
         }
         Ok(self.picture)
     }
@@ -97,8 +98,8 @@ impl Renderer {
         } else {
             rayon::iter::repeat_n(0, 3 * width as usize * height as usize).with_min_len(1 << 18).collect()
         };
-        let (map, last_region) = self.draw(&sampled, output, &ColorCanvas::new(&mut rgb, width, scale))?;
-        Ok(Pending { picture: Picture { width, height, rgb, map }, scale, last_region })
+        let (map, last_region) = self.draw(&sampled, output, &ColorCanvas::new(&mut rgb, width, scale, self.simd))?;
+        Ok(Pending { picture: Picture { width, height, rgb, map }, scale, simd: self.simd, last_region })
     }
 
     pub fn render(&mut self, shot: &Shot) -> Result<Picture> {

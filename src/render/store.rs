@@ -35,11 +35,8 @@ struct Entry<V> {
 
 impl<K: Hash + Ord + Copy + Send + Sync, V: Send> Store<K, V> {
     pub fn new(budget_bytes: usize) -> Self {
-        // Reserved address space costs nothing until it is written, and saves copying as the bank grows.
-        let mut words = Vec::with_capacity((budget_bytes / 4).min(1 << 26));
-        words.resize(ALIGN_WORDS, 0);
         Self {
-            words,
+            words: vec![0; ALIGN_WORDS],
             gaps: BTreeMap::new(),
             entries: LruCache::unbounded_with_hasher(FxBuildHasher),
             held_words: 0,
@@ -115,6 +112,8 @@ impl<K: Hash + Ord + Copy + Send + Sync, V: Send> Store<K, V> {
             }
             None => {
                 let start = self.words.len();
+                // Reserved address space costs nothing until it is written, and saves copying as the bank grows.
+                self.words.reserve(self.budget_words.min(1 << 26).saturating_sub(start));
                 self.words.extend_from_slice(words);
                 self.words.resize(start + length, 0);
                 start

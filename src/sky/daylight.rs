@@ -23,7 +23,10 @@ pub const AIR_STEP_M: f32 = 12.0;
 const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.02, 1.12);
 const NIGHT_ZENITH: Vec3 = Vec3::new(0.003, 0.0055, 0.016);
 const NIGHT_HORIZON: Vec3 = Vec3::new(0.012, 0.018, 0.04);
-const MOONLIGHT: Vec3 = Vec3::new(0.045, 0.072, 0.135);
+const NIGHT_CLOUD: Vec3 = Vec3::new(0.013, 0.017, 0.027);
+const MOONLIGHT: Vec3 = Vec3::new(0.05, 0.075, 0.135);
+/// A city's lamps on the clear horizon.
+const SKY_GLOW: Vec3 = Vec3::new(0.022, 0.013, 0.006);
 /// Photographs show the sky lighter against the land than a meter does, and more cyan than three wavelengths make it.
 const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
@@ -38,6 +41,8 @@ pub struct Conditions {
     pub eye_altitude_m: f32,
     /// Where exposure is metered.
     pub ground_altitude_m: f32,
+    /// From 0 in the wild to 1 in a city, whose lamps light the sky.
+    pub town: f32,
 }
 
 pub struct Daylight {
@@ -69,6 +74,12 @@ struct Grading {
     /// How far the sky has turned grey, and that grey's mean radiance.
     greyness: f32,
     grey: Vec3,
+    /// What the hidden sun adds to its side of the grey.
+    veiled_sun: Vec3,
+    /// 1 through the golden hour.
+    low_sun: f32,
+    lights: f32,
+    sky_glow: Vec3,
     /// The share of sunlight that comes straight through the weather.
     direct: f32,
 }
@@ -85,21 +96,33 @@ impl Grading {
         let exposure = 1.72 * powf(metered.max(DUSK), -0.78) * powf((metered / DUSK).min(1.0), -0.54);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
         let tint =
-            Vec3::new(0.7, 1.02, 1.65).lerp(Vec3::new(0.96, 1.01, 1.05), smoothstep(-0.1, 0.1, sun_sin_elevation));
+            Vec3::new(0.7, 1.02, 1.65).lerp(Vec3::new(0.97, 1.01, 1.04), smoothstep(-0.1, 0.1, sun_sin_elevation));
+        let low_sun = smoothstep(-0.04, 0.03, sun_sin_elevation) * smoothstep(0.35, 0.1, sun_sin_elevation);
+        // Under cloud the eye opens up again, by what it had allowed for a low sun on the walls.
+        let lifted = metered * 0.95 * smoothstep(-0.1, 0.02, sun_sin_elevation);
+        let grey = scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45).max(lifted * (0.7 + 0.25 * low_sun));
+        let (greyness, lights) = (cloudiness * cloudiness * cloudiness, smoothstep(0.015, -0.10, sun_sin_elevation));
         Self {
             scale: WHITE_BALANCE * scale,
-            greyness: cloudiness * cloudiness * cloudiness,
-            grey: tint * (scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45)),
+            greyness,
+            grey: tint * grey,
+            veiled_sun: Vec3::splat(0.17).lerp(Vec3::new(0.31, 0.22, 0.11), low_sun) * grey,
+            low_sun,
+            lights,
+            // Cloud sends the lamps' light back down.
+            sky_glow: SKY_GLOW * (conditions.town * lights * (1.0 + 1.6 * greyness)),
             direct: 1.0 - cloudiness * cloudiness * cloudiness * (2.0 - cloudiness),
         }
     }
 
-    fn sky(&self, clear: Vec3, sin_elevation: f32) -> Vec3 {
+    fn sky(&self, clear: Vec3, sin_elevation: f32, cos_azimuth: f32) -> Vec3 {
         let (rise, exposed) = (sin_elevation.max(0.0), clear * self.scale * SKY_GAIN);
         // As a graduated filter would, so that the sky around the sun keeps its colour.
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * 0.55);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
-        held_back.lerp(self.grey * (0.72 + 0.42 * rise), self.greyness) + NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt())
+        let overcast = self.grey * (0.66 + 0.42 * rise) + self.veiled_sun * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
+        let night = NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt()).lerp(NIGHT_CLOUD, self.greyness);
+        held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))
     }
 }
 
@@ -120,13 +143,20 @@ impl Daylight {
             let (ray, grading) = (atmosphere.ray(eye_km, sin_elevation), &grading);
             (0..DOME_COLUMNS).map(move |column| {
                 let half_sine = column as f32 / (DOME_COLUMNS - 1) as f32;
-                grading.sky(atmosphere.radiance(&ray, 1.0 - 2.0 * half_sine * half_sine, sun), sin_elevation)
+                let cos_azimuth = 1.0 - 2.0 * half_sine * half_sine;
+                grading.sky(atmosphere.radiance(&ray, cos_azimuth, sun), sin_elevation, cos_azimuth)
             })
         };
         let dome: Vec<Vec3> = (0..DOME_ROWS).into_par_iter().flat_map_iter(dome_row).collect();
 
         let sky_scale = grading.scale * SKY_GAIN / SKY_GAIN.x;
-        let sky_above = (above * sky_scale).lerp(grading.grey, grading.greyness) + MOONLIGHT;
+        // A photographer sets the white point part way towards the shade, or grey roofs there would look like water.
+        let paled =
+            |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.25 * grading.low_sun);
+        // Away from lamps, the eye adapts further.
+        let moonlight = MOONLIGHT * (1.0 + 1.5 * grading.lights * (1.0 - conditions.town));
+        let night = moonlight + grading.sky_glow * 0.8;
+        let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
         let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.15);
         let air_entry = |index: usize| {
@@ -141,20 +171,27 @@ impl Daylight {
             haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun),
             dome,
             air: (0..AIR_ENTRIES).map(air_entry).collect(),
-            // Aerial photographs are always corrected for some of the air's blue.
-            rayleigh_per_m: atmosphere::RAYLEIGH_PER_KM * (0.65 / 1000.0),
-            mie_per_m: atmosphere.mie_per_km / 1000.0,
+            // Aerial photographs are always corrected for some of the air's blue, and under cloud it has none.
+            rayleigh_per_m: greyed(atmosphere::RAYLEIGH_PER_KM, 0.25 + 0.68 * grading.greyness)
+                * ((0.65 + 0.45 * grading.greyness) / 1000.0),
+            mie_per_m: greyed(atmosphere.mie_per_km, grading.greyness) / 1000.0,
             horizon_sin,
             sky_above,
-            sky_beside: (beside * sky_scale).lerp(grading.grey * 0.45, grading.greyness) + MOONLIGHT * 0.45,
-            sky_sunward: sunward * sky_scale * (1.0 - grading.greyness),
+            sky_beside: paled(beside).lerp(grading.grey * 0.36 + grading.veiled_sun * 0.45, grading.greyness)
+                + night * 0.5,
+            sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.8, grading.greyness)
+                + moonlight * (0.45 - 0.2 * grading.greyness),
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
             sun_at_eye: sunlight(eye_km) * grading.direct,
             sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),
-            lights: 1.0 - smoothstep(-0.10, 0.015, conditions.sun_sin_elevation),
+            lights: grading.lights,
             stars: (1.0 - smoothstep(-0.24, -0.11, conditions.sun_sin_elevation)) * (1.0 - grading.greyness),
         }
     }
+}
+
+fn greyed(color: Vec3, share: f32) -> Vec3 {
+    color.lerp(Vec3::splat(color.dot(LUMINANCE)), share)
 }
 
 fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
@@ -203,7 +240,7 @@ mod tests {
         let sun_sin_elevation = libm::sinf(elevation_deg.to_radians());
         Daylight::new(
             atmosphere,
-            &Conditions { sun_sin_elevation, cloudiness, eye_altitude_m: 100.0, ground_altitude_m: 0.0 },
+            &Conditions { sun_sin_elevation, cloudiness, eye_altitude_m: 100.0, ground_altitude_m: 0.0, town: 0.0 },
         )
     }
 

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 use libm::sincos;
 
 use crate::geo::{EARTH_RADIUS_M, LonLat};
+use crate::lanes::vectorized;
 
 const OCTAVES: u32 = 5;
 /// Noise rises and falls once in about this many of its cells.
@@ -39,7 +40,12 @@ impl Procedural {
             }
             // Valleys are smooth with sediment, and tops are rough.
             let roughness = 1.0 + 0.6 * sum;
-            sum += simplex(point, octave) * weight * roughness * kept;
+            sum += vectorized(
+                #[inline(always)]
+                || simplex(point, octave),
+            ) * weight
+                * roughness
+                * kept;
             (point, waves_per_sample, weight) = (point * 2.0, waves_per_sample * 2.0, weight * PERSISTENCE);
         }
         let sum = 1.3 * f64::from(sum);
@@ -48,6 +54,7 @@ impl Procedural {
 }
 
 /// Perlin's simplex noise, within about ±1.
+#[inline(always)]
 fn simplex(point: DVec3, seed: u32) -> f32 {
     const UNSKEW: f32 = 1.0 / 6.0;
     let skewed = point + point.element_sum() * (1.0 / 3.0);
@@ -56,21 +63,26 @@ fn simplex(point: DVec3, seed: u32) -> f32 {
     let cell = [floor(skewed.x), floor(skewed.y), floor(skewed.z)];
     let within = (skewed - DVec3::new(cell[0] as f64, cell[1] as f64, cell[2] as f64)).as_vec3();
     let [xy, yz, zx] = [within.x >= within.y, within.y >= within.z, within.z > within.x];
-    let mut sum = 0.0;
-    for [x, y, z] in [[false; 3], [xy & !zx, yz & !xy, zx & !yz], [xy | !zx, yz | !xy, zx | !yz], [true; 3]] {
-        let skewed = within - Vec3::new(x.into(), y.into(), z.into());
+    // Along each axis, which of the four corners lie on the cell's far side.
+    let far = [(xy, zx), (yz, xy), (zx, yz)]
+        .map(|(ahead, behind)| [0, u32::from(ahead & !behind), u32::from(ahead | !behind), 1]);
+    let mut terms = [0.0; 4];
+    for (corner, term) in terms.iter_mut().enumerate() {
+        let step = |axis: usize| far[axis][corner] as i32 as f32;
+        let skewed = within - Vec3::new(step(0), step(1), step(2));
         let offset = skewed - skewed.element_sum() * UNSKEW;
-        let falloff = (0.5 - offset.length_squared()).max(0.0);
-        let node = |axis: usize, far: bool| (cell[axis] as u32).wrapping_add(far.into());
-        sum +=
-            falloff * falloff * (falloff * falloff) * gradient([node(0, x), node(1, y), node(2, z)], seed).dot(offset);
+        let falloff = 0.5 - offset.length_squared();
+        let falloff = if falloff > 0.0 { falloff } else { 0.0 };
+        let node = |axis: usize| (cell[axis] as u32).wrapping_add(far[axis][corner]);
+        *term = falloff * falloff * (falloff * falloff) * gradient([node(0), node(1), node(2)], seed).dot(offset);
     }
-    95.0 * sum
+    95.0 * (terms[0] + terms[1] + terms[2] + terms[3])
 }
 
 /// A vector within the cube of ±1 that looks random.
+#[inline(always)]
 fn gradient([x, y, z]: [u32; 3], seed: u32) -> Vec3 {
     let mixed = x.wrapping_mul(0x8da6_b343) ^ y.wrapping_mul(0xd816_3841) ^ z.wrapping_mul(0xcb1a_b31f) ^ seed;
-    let [_, a, b, c] = (mixed ^ (mixed >> 15)).wrapping_mul(0x2c1b_3c6d).to_le_bytes();
-    Vec3::new((a as i8).into(), (b as i8).into(), (c as i8).into()) / 128.0
+    let bits = (mixed ^ (mixed >> 15)).wrapping_mul(0x2c1b_3c6d).cast_signed();
+    Vec3::new((bits << 16 >> 24) as f32, (bits << 8 >> 24) as f32, (bits >> 24) as f32) / 128.0
 }

@@ -150,7 +150,7 @@ impl World {
 
     /// Street lighting on the ground: sRGB, with 255 under a main road's lamp. `None` where it is all dark.
     pub fn lamplight(&self, key: PageKey, cells: usize) -> Option<Layer<[u8; 4]>> {
-        paint::lamplight(&self.painter, &self.ground.land, Grid::of_page(key, cells)).map(Layer::from)
+        paint::lamplight(&self.painter, &self.ground, Grid::of_page(key, cells)).map(Layer::from)
     }
 
     /// Users' overlays: sRGB times opacity, then opacity. No line is under two cells wide.

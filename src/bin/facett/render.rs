@@ -48,7 +48,9 @@ pub fn run(args: Args, common: &Common) -> Result<ExitCode> {
     let png = args.output.clone().unwrap_or_else(|| default_name(args.inputs.first()));
     file::extension(&png, &["png"])?;
     let mut batch = Batch::new(&args, common, scene.inputs(), &[&png])?;
-    let report = batch.render(&mut Viewer::with_options(&scene, args.look.options(common))?, &png)?;
+    // The process ends sooner than the world could be freed.
+    let mut viewer = std::mem::ManuallyDrop::new(Viewer::with_options(&scene, args.look.options(common))?);
+    let report = batch.render(&mut viewer, &png)?;
     common.summarise(&report, batch.main_file(&png).display())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,27 +1,20 @@
 //! The wgpu back end: the banks stay on the device, and several frames may be in flight.
 
 mod pipelines;
+mod region;
 mod source;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
-use pipelines::{Pipelines, Targets, bind, buffer, output_bytes};
+use pipelines::{BUFFERS, PIXELS, Pipelines, SCRATCH};
+use region::Region;
 use wgpu::BufferUsages;
 
-use super::canvas::Canvas;
-use super::layout::{CLUSTER_SIZE, Item, Rect};
-use super::plan::{Plan, Planner};
-use super::raster::sort_key;
+use super::canvas::{Canvas, TRUTH_WORDS};
+use super::layout::Rect;
+use super::plan::{Output, Plan, Planner};
 use crate::error::{Error, Result};
-
-/// Items are drawn in groups of up to this many triangles each, since every item of a draw costs its largest.
-const GROUPS: [u32; 7] = [CLUSTER_SIZE as u32, 96, 80, 64, 32, 16, 8];
-/// They are drawn in this many slabs from front to back, so that the depth test spares most hidden fragments.
-const SLABS: usize = 4;
-
-/// The most triangles in an item, and the items.
-type Batch = (u32, Range<u32>);
 
 /// What a read-back needs after the renderer has moved on.
 struct Link {
@@ -34,9 +27,7 @@ struct Link {
 pub struct Gpu {
     link: Arc<Link>,
     queue: wgpu::Queue,
-    banks_layout: wgpu::BindGroupLayout,
-    /// The four banks, then the region.
-    buffers: [wgpu::Buffer; 5],
+    buffers: [wgpu::Buffer; BUFFERS],
     pipelines: Vec<Pipelines>,
 }
 
@@ -72,7 +63,6 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = noted.set(error.to_string())));
         Ok(Self {
             queue,
-            banks_layout: pipelines::banks_layout(&device),
             buffers: std::array::from_fn(|_| buffer(&device, 0, BufferUsages::STORAGE)),
             pipelines: Vec::new(),
             link: Arc::new(Link { device, failure, spare_buffers: Mutex::default() }),
@@ -87,30 +77,30 @@ impl Gpu {
 
     pub fn submit(&mut self, planner: &Planner, plan: &Plan) -> Result<Readback> {
         let banks = planner.banks(plan);
-        let (region, groups) = region_words(plan);
+        let region = Region::new(plan);
         let [shapes, maps, shadows] = planner.changed();
         self.mirror(0, banks.frame.words, std::slice::from_ref(&(0..plan.frame.len())))?;
         self.mirror(1, banks.shapes.words, shapes)?;
         self.mirror(2, banks.maps.words, maps)?;
         self.mirror(3, banks.shadows.words, shadows)?;
-        self.mirror(4, &region, std::slice::from_ref(&(0..region.len())))?;
+        self.mirror(4, &region.words, std::slice::from_ref(&(0..region.words.len())))?;
+        self.mirror(5, &region.bins, std::slice::from_ref(&(0..region.bins.len())))?;
+        let words = if plan.output == Output::Truth { TRUTH_WORDS } else { 1 };
+        let bytes = (4 * words * plan.region.width() * plan.region.height()) as u64;
+        self.make_room(SCRATCH, region.scratch_bytes)?;
+        self.make_room(PIXELS, bytes)?;
 
         let device = &self.link.device;
         let known = self.pipelines.iter().position(|pipelines| pipelines.output == plan.output).unwrap_or_else(|| {
-            self.pipelines.push(Pipelines::new(device, &self.banks_layout, plan.output));
+            self.pipelines.push(Pipelines::new(device, plan.output));
             self.pipelines.len() - 1
         });
-        let targets = self.pipelines[known].targets(device, plan.region);
-        let bindings = bind(device, &self.banks_layout, self.buffers.iter().map(wgpu::Buffer::as_entire_binding));
-        let mut encoder = device.create_command_encoder(&Default::default());
-        record(&mut encoder, &self.pipelines[known], &targets, &bindings, plan.region, &groups);
-
-        let bytes = output_bytes(plan.output, plan.region.width() * plan.region.height());
+        let mut encoder = self.pipelines[known].record(device, &self.buffers, plan);
         let mut spares = self.link.spare_buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = spares.iter().position(|spare| spare.size() == bytes).map(|index| spares.swap_remove(index));
         let buffer = spare.unwrap_or_else(|| buffer(device, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST));
         drop(spares);
-        encoder.copy_buffer_to_buffer(&targets.pixels, 0, &buffer, 0, bytes);
+        encoder.copy_buffer_to_buffer(&self.buffers[PIXELS], 0, &buffer, 0, bytes);
         let submission = self.queue.submit([encoder.finish()]);
         self.link.check()?;
         let (sender, mapped) = mpsc::channel();
@@ -118,22 +108,24 @@ impl Gpu {
         Ok(Readback { link: self.link.clone(), region: plan.region, buffer, submission, mapped })
     }
 
-    fn mirror(&mut self, slot: usize, words: &[u32], changed: &[Range<usize>]) -> Result<()> {
-        let (bytes, everything) = (size_of_val(words) as u64, 0..words.len());
-        let mut changed = changed;
-        if bytes > self.buffers[slot].size() {
-            if bytes > self.bank_bytes() {
-                return Err(failed(format_args!(
-                    "this view needs a buffer of {} MB, and it allows {}",
-                    bytes >> 20,
-                    self.bank_bytes() >> 20
-                )));
-            }
-            let size = (2 * bytes).min(self.bank_bytes());
-            self.buffers[slot] = buffer(&self.link.device, size, BufferUsages::STORAGE | BufferUsages::COPY_DST);
-            changed = std::slice::from_ref(&everything);
+    /// Says whether the buffer had to be replaced by an empty one.
+    fn make_room(&mut self, slot: usize, bytes: u64) -> Result<bool> {
+        if bytes > self.bank_bytes() {
+            let (needed, allowed) = (bytes >> 20, self.bank_bytes() >> 20);
+            return Err(failed(format_args!("this view needs a buffer of {needed} MB, and it allows {allowed}")));
         }
-        for range in changed {
+        let too_small = bytes > self.buffers[slot].size();
+        if too_small {
+            let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
+            self.buffers[slot] = buffer(&self.link.device, (2 * bytes).min(self.bank_bytes()), usage);
+        }
+        Ok(too_small)
+    }
+
+    fn mirror(&mut self, slot: usize, words: &[u32], changed: &[Range<usize>]) -> Result<()> {
+        let everything = 0..words.len();
+        let emptied = self.make_room(slot, size_of_val(words) as u64)?;
+        for range in if emptied { std::slice::from_ref(&everything) } else { changed } {
             self.queue.write_buffer(
                 &self.buffers[slot],
                 4 * range.start as u64,
@@ -144,67 +136,8 @@ impl Gpu {
     }
 }
 
-/// The shader's `Region`, and the draws of its items.
-fn region_words(plan: &Plan) -> (Vec<u32>, Vec<Batch>) {
-    let corner = [plan.region.left as f32, plan.region.top as f32];
-    let from_centre = [corner[0] - plan.projection.centre_x_px, corner[1] - plan.projection.centre_y_px];
-    let mut words: Vec<u32> = corner.into_iter().chain(from_centre).map(f32::to_bits).collect();
-    words.extend([plan.region.width() as u32, plan.region.height() as u32]);
-    words.reserve((plan.items.len() + 1) * size_of::<Item>() / 4);
-    let mut order: Vec<u64> = plan.items.iter().enumerate().map(|(index, placed)| sort_key(placed, index)).collect();
-    order.sort_unstable();
-    let (mut groups, mut count) = (Vec::new(), 0);
-    for slab in order.chunks(order.len() / SLABS + 1) {
-        let mut members: [Vec<Item>; GROUPS.len()] = Default::default();
-        for item in slab.iter().map(|key| plan.items[*key as u32 as usize].item) {
-            members[GROUPS[1..].iter().filter(|most| **most >= item.triangles).count()].push(item);
-        }
-        for (most, items) in GROUPS.into_iter().zip(members) {
-            words.extend_from_slice(bytemuck::cast_slice(&items));
-            groups.push((most, count..count + items.len() as u32));
-            count += items.len() as u32;
-        }
-    }
-    // A binding must have room for one item, even when there is nothing to draw.
-    words.extend([0; size_of::<Item>() / 4]);
-    (words, groups)
-}
-
-fn record(
-    encoder: &mut wgpu::CommandEncoder,
-    pipelines: &Pipelines,
-    targets: &Targets,
-    banks: &wgpu::BindGroup,
-    region: Rect,
-    groups: &[Batch],
-) {
-    let store = wgpu::StoreOp::Store;
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: &targets.surfaces,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store },
-        })],
-        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: &targets.depths,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store }),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    });
-    pass.set_viewport(0.0, 0.0, region.width() as f32, region.height() as f32, 0.0, 1.0);
-    pass.set_pipeline(&pipelines.visibility);
-    pass.set_bind_group(0, banks, &[]);
-    for (most, items) in groups {
-        pass.draw(0..3 * most, items.clone());
-    }
-    drop(pass);
-    let mut pass = encoder.begin_compute_pass(&Default::default());
-    pass.set_pipeline(&pipelines.shading);
-    pass.set_bind_group(0, banks, &[]);
-    pass.set_bind_group(1, &targets.bindings, &[]);
-    pass.dispatch_workgroups(region.width().div_ceil(8) as u32, region.height().div_ceil(8) as u32, 1);
+fn buffer(device: &wgpu::Device, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }
 
 impl Link {

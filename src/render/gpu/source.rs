@@ -1,45 +1,59 @@
 //! The WGSL of one kind of output: the hand-written stages, and the shading traced from Rust.
 
+use super::region::BIN_PX;
 use crate::lanes::Tracer;
 use crate::render::canvas::TRUTH_WORDS;
-use crate::render::layout::{Banks, ProjectionLanes, class};
+use crate::render::layout::{Banks, CLUSTER_SIZE, ProjectionLanes, class};
 use crate::render::plan::Output;
-use crate::render::shade::resolve::{self, Fragment, Samples};
+use crate::render::raster::SUBPIXELS;
+use crate::render::shade::resolve::{self, CENTRE_EIGHTHS, Fragment, SAMPLE_EIGHTHS, Samples};
 use crate::render::shade::{Shader, Work, vertex};
+
+/// Entries are dispatched in rows this long, since one row may hold only 65,535.
+pub const ENTRY_COLUMNS: u32 = 256;
 
 /// Fragments travel between functions as (surface, the bits of the depth, spot).
 const MULTISAMPLED: &str = "
-    let fragments = split(
-        vec4u(surface_at(pixel, 0), surface_at(pixel, 1), surface_at(pixel, 2), surface_at(pixel, 3)),
-        vec4f(depth_at(pixel, 0), depth_at(pixel, 1), depth_at(pixel, 2), depth_at(pixel, 3)));
+    let fragments = split(seen.surfaces, seen.depths);
     var sum = 0u;
     for (var which = 0u; which <= fragments[2].x; which++) {
         sum += color(select(fragments[0], fragments[1], which == 1), corner_px);
     }
     pixels[index] = sum;";
-const SINGLE: &str = "pixels[index] = color(whole(surface_at(pixel, 0), depth_at(pixel, 0)), corner_px);";
+const SINGLE: &str = "pixels[index] = color(whole(seen.surfaces.x, seen.depths.x), corner_px);";
 const TRUTH: &str = "
-    let words = truth(whole(surface_at(pixel, 0), depth_at(pixel, 0)), corner_px);
+    let words = truth(whole(seen.surfaces.x, seen.depths.x), corner_px);
     for (var word = 0u; word < 3; word++) {
         pixels[index * TRUTH_WORDS + word] = words[word];
     }";
 
 pub fn wgsl(output: Output) -> String {
     let banks = Banks::new([&[]; 4]);
-    let (finish, textures) = match output {
-        Output::Color { multisampled: true } => (MULTISAMPLED, "multisampled_2d"),
-        Output::Color { multisampled: false } => (SINGLE, "2d"),
-        Output::Truth => (TRUTH, "2d"),
+    let (finish, samples) = match output {
+        Output::Color { multisampled: true } => (MULTISAMPLED, SAMPLE_EIGHTHS),
+        Output::Color { multisampled: false } => (SINGLE, [CENTRE_EIGHTHS; 4]),
+        Output::Truth => (TRUTH, [CENTRE_EIGHTHS; 4]),
     };
     let mut text = format!(
-        "alias SURFACE_TEXTURE = texture_{textures}<u32>;\nalias DEPTH_TEXTURE = texture_depth_{textures};\n\
-         const CLASS_SHIFT = {}u;\nconst GROUND = {}u;\nconst TREE = {}u;\nconst TRUTH_WORDS = {TRUTH_WORDS}u;\n\
-         {}\nfn finish(pixel: vec2u, index: u32, corner_px: vec2f) {{{finish}\n}}\n",
-        class::SHIFT,
-        class::GROUND,
-        class::TREE,
-        include_str!("stages.wgsl"),
+        "{}\nfn finish(seen: Samples, index: u32, corner_px: vec2f) {{{finish}\n}}\n",
+        include_str!("stages.wgsl")
     );
+    for (name, value) in [
+        ("CLASS_SHIFT", class::SHIFT),
+        ("GROUND", class::GROUND),
+        ("TREE", class::TREE),
+        ("CLUSTER_SIZE", CLUSTER_SIZE as u32),
+        ("TRUTH_WORDS", TRUTH_WORDS as u32),
+        ("BIN_PX", BIN_PX),
+        ("ENTRY_COLUMNS", ENTRY_COLUMNS),
+    ] {
+        text += &format!("const {name} = {value}u;\n");
+    }
+    text += &format!("const SUBPIXELS = {SUBPIXELS}f;\n");
+    for (axis, name) in ["SAMPLE_XS", "SAMPLE_YS"].into_iter().enumerate() {
+        let [a, b, c, d] = samples.map(|eighths| eighths[axis]);
+        text += &format!("const {name} = vec4f({a}, {b}, {c}, {d}) / 8;\n");
+    }
     for (name, class) in [("ground", class::GROUND), ("tree", class::TREE), ("solid", class::WALL)] {
         text += &Tracer::function(&format!("place_{name}(anchor: vec3f, shape: vec3f, point: vec4f) -> vec4f"), |t| {
             let lens = ProjectionLanes(t, banks.frame);
@@ -68,7 +82,8 @@ pub fn wgsl(output: Output) -> String {
             depth: t.word_input("seen.y").reinterpret(),
             spot: t.word_input("seen.z"),
         };
-        let (shader, corner_px) = (Shader::new(t, banks), [t.float_input("corner_px.x"), t.float_input("corner_px.y")]);
+        let (shader, corner_px) =
+            (Shader::new(t, banks, banks.frame), [t.float_input("corner_px.x"), t.float_input("corner_px.y")]);
         if output == Output::Truth {
             let [depth, id, normal] = shader.truth(fragment, corner_px);
             format!("vec3u({}, {}, {})", depth.1, id.1, normal.1)

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::clusters::Builder;
-use super::facade::Facade;
+use super::facade::{self, Facade};
 use super::{Model, color_word};
 use crate::city::{Face, FaceKind};
 use crate::geo::Patch;
@@ -35,9 +35,12 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
                 && face.kind == FaceKind::Floor
                 && main_wall.is_some_and(|wall| face.origin.z < wall.origin.z - 0.01)
         };
-        let faces: Vec<usize> = range.filter(|&face| !buried(&mesh.faces[face])).collect();
-        for &face in &faces {
-            records.extend(record(&patch, &mesh.faces[face], &chunk.settings[face], main_wall));
+        let mut faces = Vec::with_capacity(range.len());
+        for index in range.filter(|&face| !buried(&mesh.faces[face])) {
+            let glazed = main_wall.and_then(|wall| facade::carried_up(mesh, &mesh.faces[index], wall));
+            let face = glazed.as_ref().unwrap_or(&mesh.faces[index]);
+            records.extend(record(&patch, face, &chunk.settings[index], main_wall));
+            faces.push((index, face.kind));
         }
         solids.push(faces);
     }
@@ -45,12 +48,12 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
     let mut builder = Builder::after(records);
     let mut numbers = 0..;
     for faces in solids {
-        for (face, number) in faces.into_iter().zip(&mut numbers) {
+        for ((face, kind), number) in faces.into_iter().zip(&mut numbers) {
             let (rank, face) = (f32::from(chunk.settings[face].rank), &mesh.faces[face]);
             let triangles = &mesh.triangles[face.triangles.start as usize..face.triangles.end as usize];
             for triangle in triangles.chunks(2).flat_map(fanned) {
                 let corners = triangle.map(|vertex| positions[vertex as usize].extend(rank));
-                builder.triangle(corners, number, face.kind != FaceKind::Wall);
+                builder.triangle(corners, number, kind != FaceKind::Wall);
             }
         }
         if builder.triangles() >= FULL_ENOUGH_TRIANGLES {
@@ -68,7 +71,7 @@ fn record(patch: &Patch, face: &Face, setting: &FaceSetting, main_wall: Option<&
     let (facade, extent) = if face.kind == FaceKind::Wall {
         let [length, height] =
             size_m.to_array().map(|side_m| u32::from((side_m * WALL_STEPS_PER_M + 0.5) as u16).max(1));
-        (Facade::new(face.finish.pattern, size_m, setting.seed), length | height << 16)
+        (Facade::new(face.finish, size_m, setting.seed), length | height << 16)
     } else {
         // A roof's pattern runs along its eaves, or along the main wall if it is flat.
         let facing =

@@ -102,7 +102,7 @@ impl Builder {
     pub fn finish(mut self, anchor: Vec3) -> (Model, Vec<u32>) {
         self.close();
         // Whole vectors are read from the end of the last cluster.
-        self.words.extend([0; MAX_LANES]);
+        self.words.extend([0; MAX_LANES + 1]);
         (Model { anchor, clusters: self.clusters, ..Model::default() }, self.words)
     }
 

@@ -17,12 +17,12 @@ const TOLERANCE_TEXELS: f64 = 0.3;
 pub fn morph_targets_m(world: &World, key: PageKey) -> Vec<f32> {
     let parent = world.ground_page(key.parent());
     let corner = ((key.y & 1) as usize * ROW + (key.x & 1) as usize) * PAGE_CELLS / 2;
-    let target = |index: usize| {
-        let (x, y) = (index % ROW, index / ROW);
-        let heights = &parent.heights_m[corner..];
-        (heights[y / 2 * ROW + x / 2] + heights[y.div_ceil(2) * ROW + x.div_ceil(2)]) / 2.0
-    };
-    (0..ROW * ROW).map(target).collect()
+    let (heights_m, mut targets_m) = (&parent.heights_m[corner..], vec![0.0; ROW * ROW]);
+    for (y, row) in targets_m.as_chunks_mut::<ROW>().0.iter_mut().enumerate() {
+        let [south, north] = [y / 2, y.div_ceil(2)].map(|y| &heights_m[y * ROW..][..=PAGE_CELLS / 2]);
+        *row = std::array::from_fn(|x| (south[x / 2] + north[x.div_ceil(2)]) / 2.0);
+    }
+    targets_m
 }
 
 /// Neighbours keep different vertices, so a skirt hangs from each edge to close the slit between them.

@@ -13,6 +13,7 @@ use glam::Vec3;
 pub use ground::{morph_targets_m, skirt_depth_m};
 pub use layers::{LayerKey, LayerKind, layer};
 pub use species::{CROWN_HALF_HEIGHT, CROWN_MIDDLE, Species};
+pub use trees::{Grove, lean_m, tree_box};
 
 use crate::world::{PageKey, World};
 
@@ -42,7 +43,7 @@ pub struct Model {
     pub anchor: Vec3,
     pub clusters: Vec<Cluster>,
     pub buildings: u32,
-    pub trees: u32,
+    pub groves: Vec<Grove>,
 }
 
 pub fn model(world: &World, key: ModelKey) -> (Model, Vec<u32>) {

@@ -177,3 +177,19 @@ fn around(turns: f32) -> Vec3 {
     let (sin, cos) = libm::sincosf(turns * TAU);
     Vec3::new(cos, 0.0, -sin)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_mesh_fits_a_trees_box() {
+        let (middle, half_m) = crate::render::pack::tree_box(Vec3::ZERO, 1000.0, 1000.0);
+        for species in Species::all() {
+            for cluster in species.pack().0.clusters {
+                let reach = (cluster.centre * 1000.0 - middle).abs() + cluster.half_m * 1000.0;
+                assert!(reach.cmple(half_m).all(), "{species:?}: {reach}");
+            }
+        }
+    }
+}

@@ -53,7 +53,7 @@ impl GroundDetail {
             // Land below sea level lowers the horizon.
             let floor_m = node.min_m.min(camera.place.z).min(0.0) - 10.0;
             let in_sight_m = horizon_m(camera.place.z - floor_m) + horizon_m(node.max_m - floor_m);
-            if !volume.touches(&node.bounds) || (camera.projection.perspective > 0.0 && distance_m > in_sight_m) {
+            if camera.projection.perspective > 0.0 && distance_m > in_sight_m {
                 Visit::Skip
             } else if camera.pixel_m(distance_m) < self.last_pixel_m(node.key) / 2.0 {
                 Visit::Descend
@@ -61,7 +61,7 @@ impl GroundDetail {
                 Visit::Take
             }
         };
-        quadtree.walk(roots, &visit)
+        quadtree.walk(roots, &|bounds| volume.touches(bounds), &visit)
     }
 
     /// Paints what is missing, and returns each page's record in turn.

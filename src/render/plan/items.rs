@@ -1,9 +1,9 @@
 //! From models to the clusters that a projection shows, each with its rectangle. Views and shadow pages share it.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::render::layout::{HOLLOW_DEEPENING, Item, Projection, RECORD_WORDS, Rect, class};
-use crate::render::pack::{Cluster, Model, ModelKey, Species, TOLERANCES_M};
+use crate::render::pack::{Cluster, Grove, Model, ModelKey, Species, TOLERANCES_M, lean_m, tree_box};
 use crate::render::raster::Placed;
 use crate::render::store::Store;
 
@@ -11,6 +11,9 @@ pub type Shapes = Store<ModelKey, Model>;
 
 /// Trees shrink into the painted canopy between these pixel sizes, where a crown is about three pixels wide.
 pub const TREES_FADE_M: [f32; 2] = [2.3, 3.0];
+
+/// The shadows' filter hides a tree's finer shape, so it casts with the mesh for a crown this much smaller.
+const CASTER_DETAIL: f32 = 0.45;
 
 /// The coarsest detail of a chunk that strays by no more than half a pixel.
 pub fn chunk_detail(pixel_m: f64) -> u8 {
@@ -39,37 +42,25 @@ impl<'a> Placer<'a> {
                 class::GROUND << class::SHIFT | ground.0,
                 Vec3::new(ground.1, self.caster_pixel_m.map_or(0.0, |_| HOLLOW_DEEPENING), 0.0),
             ),
-            ModelKey::Trees(_) => return self.place_trees(first_record, model.trees, out),
+            ModelKey::Trees(_) => return self.place_trees(first_record, &model.groves, out),
             ModelKey::Chunk { .. } | ModelKey::Species(_) => (class::WALL << class::SHIFT | first_record, Vec3::ZERO),
         };
         let anchor = self.relative(model.anchor);
         for cluster in model.clusters.iter().filter(|cluster| cluster.casts || self.caster_pixel_m.is_none()) {
-            if let Some((rect, nearest_depth)) = self.on_screen(anchor + cluster.centre, cluster.half_m) {
-                out.push(Placed {
-                    item: item(model.anchor, shape, offset, cluster, surface),
-                    rect,
-                    nearest_depth,
-                    shaded: [false; 2],
-                });
-            }
+            let item = item(model.anchor, shape, offset, cluster, surface);
+            out.extend(self.placed(anchor + cluster.centre, cluster.half_m, item));
         }
     }
 
-    fn place_trees(&self, first_record: u32, count: u32, out: &mut Vec<Placed>) {
+    fn place_trees(&self, first_record: u32, groves: &[Grove], out: &mut Vec<Placed>) {
         let species: Vec<_> = Species::all().map(|species| self.shapes.get(&ModelKey::Species(species))).collect();
-        let records = self.shapes.words()[first_record as usize * RECORD_WORDS..].as_chunks::<RECORD_WORDS>().0;
-        let Projection { perspective, parallel, per_focal_px, right, down, .. } = *self.projection;
-        let half_page_m = self.region.width() as f32 / 2.0 * per_focal_px;
-        for (record, number) in records[..count as usize].iter().zip(first_record..) {
+        let records = self.shapes.words().as_chunks::<RECORD_WORDS>().0;
+        let Projection { perspective, parallel, per_focal_px, .. } = *self.projection;
+        let seen = groves.iter().filter(|grove| self.on_screen(self.relative(grove.centre), grove.half_m).is_some());
+        for number in seen.flat_map(|grove| first_record + grove.records.start..first_record + grove.records.end) {
+            let record = &records[number as usize];
             let [x, y, z, height_m, across_m, along_m, ..] = record.map(f32::from_bits);
             let (anchor, foot) = (Vec3::new(x, y, z), self.relative(Vec3::new(x, y, z)));
-            // A shadow page is far smaller than a page of trees, so most of them miss it.
-            let off_middle_m = foot.dot(right).abs().max(foot.dot(down).abs());
-            if self.caster_pixel_m.is_some()
-                && off_middle_m > half_page_m + height_m * 1.2 + (across_m.abs() + along_m.abs()) * 2.0
-            {
-                continue;
-            }
             let pixel_m =
                 self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
             let grown = ((TREES_FADE_M[1] - pixel_m) / (TREES_FADE_M[1] - TREES_FADE_M[0])).min(1.0);
@@ -78,21 +69,21 @@ impl<'a> Placer<'a> {
             }
             let shape = Vec3::new(across_m, height_m, along_m) * grown;
             let radius_m = Vec2::new(shape.x, shape.z).length();
-            // Far from the origin, trees lean with the Earth's curve.
-            let half_m =
-                Vec3::new(radius_m * 1.3, shape.y * 0.56, radius_m * 1.3) + shape.y * (x.abs() + z.abs()) * 2e-7;
-            let Some((rect, nearest_depth)) = self.on_screen(foot + Vec3::Y * (shape.y * 0.48), half_m) else {
-                continue;
-            };
-            let (offset, model) = species[Species::index(record[6] >> 24 != 0, 2.0 * radius_m / pixel_m)];
+            let crown_px = 2.0 * radius_m / pixel_m * self.caster_pixel_m.map_or(1.0, |_| CASTER_DETAIL);
+            let (offset, model) = species[Species::index(record[6] >> 24 != 0, crown_px)];
             let surface = class::TREE << class::SHIFT | number << class::PART_BITS;
-            let placed = |cluster| Placed {
-                item: item(anchor, shape, offset, cluster, surface),
-                rect,
-                nearest_depth,
-                shaded: [false; 2],
-            };
-            out.extend(model.clusters.iter().map(placed));
+            let (middle, half_m) = tree_box(anchor, shape.y, radius_m);
+            if model.clusters.len() > 1 && self.on_screen(self.relative(middle), half_m).is_none() {
+                continue;
+            }
+            let lean_m = lean_m(anchor, shape.y + radius_m);
+            for cluster in &model.clusters {
+                let centre = Vec2::new(shape.x, shape.z).rotate(cluster.centre.xz());
+                let half_m = cluster.half_m.xz() * shape.x.abs() + cluster.half_m.zx() * shape.z.abs();
+                let centre = foot + Vec3::new(centre.x, cluster.centre.y * shape.y, centre.y);
+                let half_m = Vec3::new(half_m.x, cluster.half_m.y * shape.y, half_m.y) + lean_m;
+                out.extend(self.placed(centre, half_m, item(anchor, shape, offset, cluster, surface)));
+            }
         }
     }
 
@@ -100,7 +91,18 @@ impl<'a> Placer<'a> {
         render - self.projection.eye_whole - self.projection.eye_rest
     }
 
+    #[inline(always)]
+    fn placed(&self, centre: Vec3, half_m: Vec3, item: Item) -> Option<Placed> {
+        self.on_screen(centre, half_m).map(|(rect, nearest_depth)| Placed {
+            item,
+            rect,
+            nearest_depth,
+            shaded: [false; 2],
+        })
+    }
+
     /// The pixels that a box about a point from the eye may cover, and its nearest depth.
+    #[inline(always)]
     fn on_screen(&self, centre: Vec3, half_m: Vec3) -> Option<(Rect, f32)> {
         let lens = self.projection;
         let reach = |direction: Vec3| direction.abs().dot(half_m);
@@ -112,7 +114,9 @@ impl<'a> Placer<'a> {
         }
         let span = |axis: Vec3, centre_px: f32, first: u32, end: u32| {
             let along = centre.dot(axis);
-            let (low, high) = if near_w * 3.0 > far_w {
+            let (low, high) = if lens.perspective == 0.0 {
+                (along - reach(axis), along + reach(axis))
+            } else if near_w * 3.0 > far_w {
                 // Measured from the ray through its centre, the box's depth adds nothing to its width.
                 let middle = along / divisor(z);
                 let half = reach(axis - lens.forward * (middle * lens.perspective)) / near_w;

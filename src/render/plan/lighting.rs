@@ -14,6 +14,9 @@ const WIND_MPS: DVec3 = DVec3::new(11.0, 0.0, -4.0);
 /// A multiple of the period of every noise that is laid on the ground at a pixel's scale.
 const NOISE_PERIOD_M: f64 = 8192.0;
 
+/// This many light the night sky fully.
+const BUILDINGS_OF_A_CITY: f32 = 12_000.0;
+
 /// Keeps the last frame's tables, which the next can often use.
 #[derive(Default)]
 pub struct Lighting {
@@ -35,6 +38,7 @@ impl Lighting {
             cloudiness: sky.cloudiness as f32,
             eye_altitude_m: (camera.place.z.max(0.0) / 2.0).round() as f32 * 2.0,
             ground_altitude_m: world.ground_m(DVec2::ZERO) as f32,
+            town: (world.city().buildings.len() as f32 / BUILDINGS_OF_A_CITY).min(1.0).sqrt(),
         };
         self.daylight.take_if(|kept| kept.0 != conditions);
         &self.daylight.get_or_insert_with(|| (conditions, Daylight::new(atmosphere, &conditions))).1
@@ -82,6 +86,7 @@ pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bo
         low_sunward: dome(0.25, 0.25),
         low_away: dome(0.25, 0.9),
         high_sky: dome(0.8, 0.6),
+        mirrored_town: daylight.bounce * 0.9 + daylight.sky_beside * 0.35,
         sun_at_eye: daylight.sun_at_eye,
         sun_on_clouds: daylight.sun_on_clouds,
         lights: daylight.lights,

@@ -125,14 +125,16 @@ impl Planner {
         let camera = Camera::new(world.frame(), shot.view, in_color);
         let volume = camera.volume(region);
 
-        let daylight = lighting.daylight(world, &camera, &shot.sky);
+        let detail = GroundDetail::new(&camera);
+        let roots = quadtree.roots(camera.place.truncate(), camera.reach_m, &volume);
+        let (daylight, pages) = rayon::join(
+            || lighting.daylight(world, &camera, &shot.sky),
+            || detail.pages(quadtree, &roots, &camera, &volume),
+        );
         let mut frame = lighting::tables(daylight);
         let mut environment = lighting::environment(daylight, &camera, &shot.sky, detailed);
         let sunny = daylight.air.iter().any(|entry| entry.0.max_element() > 0.0);
 
-        let (detail, roots) =
-            (GroundDetail::new(&camera), quadtree.roots(camera.place.truncate(), camera.reach_m, &volume));
-        let pages = detail.pages(quadtree, &roots, &camera, &volume);
         let slots = ground::slots(in_color, environment.lights > 0.0);
         frame.resize(RECORDS + ground::RECORD_WORDS * pages.len(), 0);
 
@@ -225,7 +227,7 @@ fn place(sightings: &[Sighting], shapes: &Shapes, projection: &Projection, regio
         }
         items
     };
-    let items = sightings.par_chunks(16).map(place_some).collect::<Vec<_>>().concat();
+    let items = sightings.par_chunks(4).map(place_some).collect::<Vec<_>>().concat();
     let map = MapCounts {
         vertices: items.iter().map(|placed| u64::from(placed.item.vertices)).sum(),
         triangles: items.iter().map(|placed| u64::from(placed.item.triangles)).sum(),

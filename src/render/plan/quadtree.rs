@@ -73,18 +73,39 @@ impl Quadtree {
         keys.filter(|key| volume.touches(&self.around(*key, ALTITUDES_M[0], ALTITUDES_M[1]))).collect()
     }
 
-    /// The pages that `visit` takes, in an order that depends only on which they are.
-    pub fn walk(&self, keys: &[PageKey], visit: &(impl Fn(&Node) -> Visit + Sync)) -> Vec<Arc<Node>> {
+    /// The pages that `visit` takes, in an order that depends only on which they are. It sees only those whose bounds
+    /// are `wanted`, and a page is not even built unless its quarter of its parent's are.
+    pub fn walk(
+        &self,
+        keys: &[PageKey],
+        wanted: &(impl Fn(&Bounds) -> bool + Sync),
+        visit: &(impl Fn(&Node) -> Visit + Sync),
+    ) -> Vec<Arc<Node>> {
         let mut taken = Vec::new();
-        self.walk_into(keys, visit, &mut taken);
+        self.walk_into(keys, wanted, visit, &mut taken);
         taken
     }
 
-    fn walk_into(&self, keys: &[PageKey], visit: &(impl Fn(&Node) -> Visit + Sync), taken: &mut Vec<Arc<Node>>) {
-        let below = |node: &Arc<Node>, taken: &mut Vec<Arc<Node>>| match visit(node) {
-            Visit::Skip => {}
-            Visit::Descend if node.key.level > 0 => self.walk_into(&node.key.children(), visit, taken),
-            Visit::Take | Visit::Descend => taken.push(node.clone()),
+    fn walk_into(
+        &self,
+        keys: &[PageKey],
+        wanted: &(impl Fn(&Bounds) -> bool + Sync),
+        visit: &(impl Fn(&Node) -> Visit + Sync),
+        taken: &mut Vec<Arc<Node>>,
+    ) {
+        let below = |node: &Arc<Node>, taken: &mut Vec<Arc<Node>>| match wanted(&node.bounds).then(|| visit(node)) {
+            None | Some(Visit::Skip) => {}
+            Some(Visit::Descend) if node.key.level > 0 => {
+                let may_be_wanted =
+                    |child: &PageKey| wanted(&node.bounds.quarter([child.x & 1 == 1, child.y & 1 == 1]));
+                self.walk_into(
+                    &Vec::from_iter(node.key.children().into_iter().filter(may_be_wanted)),
+                    wanted,
+                    visit,
+                    taken,
+                );
+            }
+            Some(Visit::Take | Visit::Descend) => taken.push(node.clone()),
         };
         // Only building pages is worth other threads' while.
         if keys.iter().all(|key| self.known.contains_key(key)) {
@@ -106,15 +127,16 @@ impl Quadtree {
 
     /// The pages of trees whose bounds, trees included, are `wanted`.
     pub fn woods(&self, roots: &[PageKey], wanted: impl Fn(&Bounds) -> bool + Sync) -> Vec<(PageKey, Bounds)> {
-        let with_trees = |node: &Node| node.bounds.grown(TALLEST_TREE_M, WIDEST_CROWN_M);
+        let with_trees = |bounds: &Bounds| bounds.grown(TALLEST_TREE_M, WIDEST_CROWN_M);
         let visit = |node: &Node| match node.key.level {
-            _ if !wanted(&with_trees(node)) || !node.has_trees.get_or_init(|| self.world.has_trees(node.key)) => {
-                Visit::Skip
-            }
+            _ if !node.has_trees.get_or_init(|| self.world.has_trees(node.key)) => Visit::Skip,
             WOOD_LEVEL => Visit::Take,
             _ => Visit::Descend,
         };
-        self.walk(roots, &visit).iter().map(|node| (node.key, with_trees(node))).collect()
+        self.walk(roots, &|bounds| wanted(&with_trees(bounds)), &visit)
+            .iter()
+            .map(|node| (node.key, with_trees(&node.bounds)))
+            .collect()
     }
 
     fn node(&self, key: PageKey) -> Node {
@@ -125,12 +147,10 @@ impl Quadtree {
         // Finer pages find peaks and pits that this one smooths away.
         let margin_m = f64::from(max_m - min_m) * 0.25 + (cell_m * 0.25).min(1000.0);
         let (min_m, max_m) = (f64::from(min_m) - margin_m, f64::from(max_m) + margin_m);
-        let largest_step = |stride: usize| {
-            let pairs = page.heights_m.iter().zip(&page.heights_m[stride..]).enumerate();
-            let within_rows = pairs.filter(|(index, _)| stride > 1 || index % (PAGE_CELLS + 1) != PAGE_CELLS);
-            f64::from(within_rows.map(|(_, (a, b))| (a - b).abs()).fold(0.0, f32::max))
-        };
-        let steepest = DVec2::new(largest_step(1), largest_step(PAGE_CELLS + 1)).length() / cell_m;
+        let rows = page.heights_m.as_chunks::<{ PAGE_CELLS + 1 }>().0;
+        let eastward = rows.iter().map(|row| largest_step(row, &row[1..])).fold(0.0, f32::max);
+        let northward = largest_step(&page.heights_m, &page.heights_m[PAGE_CELLS + 1..]);
+        let steepest = DVec2::new(eastward.into(), northward.into()).length() / cell_m;
         let lowest_m = min_m.min(min_m + margin_m - skirt_depth_m(key, &page));
         let at = |offset: DVec2| self.world.frame().to_render((key.centre() + offset).extend((min_m + max_m) / 2.0));
         let sides = [DVec2::X, DVec2::Y].map(|axis| at(axis * key.side_m() / 2.0) - at(axis * key.side_m() / -2.0));
@@ -155,4 +175,9 @@ impl Quadtree {
             DVec3::new(corner.x + key.side_m(), corner.y + key.side_m(), max_m),
         )
     }
+}
+
+fn largest_step(from_m: &[f32], to_m: &[f32]) -> f32 {
+    // The bits of floats that are not negative are in their order, and unlike floats they reduce in vectors.
+    f32::from_bits(from_m.iter().zip(to_m).map(|(from_m, to_m)| (to_m - from_m).abs().to_bits()).fold(0, u32::max))
 }

@@ -23,8 +23,8 @@ const REACH_M: f64 = 250_000.0;
 const FINEST_TERRAIN_CELL_M: f64 = 32.0;
 /// Banks lower than this cast nothing, since shading looks for the terrain's shadows from as far above the ground.
 const LEAST_CASTER_M: f64 = 4.8;
-/// The size of the pixels that a texel serves, in texels, as far as trees are concerned.
-const PIXEL_TEXELS: f64 = 0.7;
+/// The size of the pixels that a texel serves, in texels, as far as trees are concerned. Texels of 4 m then have none.
+const PIXEL_TEXELS: f64 = 0.75;
 
 pub struct Shadows {
     pub grid: ShadowGrid,
@@ -129,9 +129,8 @@ impl Scenery<'_> {
             self.quadtree.roots(landfall.truncate(), REACH_M + page_m(key.level), &column)
         };
         if key.casters == Casters::Terrain {
-            let page_side_m = (2.0 * texel_m).max(FINEST_TERRAIN_CELL_M) * PAGE_CELLS as f64;
+            let page_side_m = (4.0 * texel_m).max(FINEST_TERRAIN_CELL_M) * PAGE_CELLS as f64;
             let visit = |node: &Node| match node.bounds.axes[2].dot(grid.sun) {
-                _ if !column.touches(&node.bounds) => Visit::Skip,
                 _ if node.key.side_m() > page_side_m => Visit::Descend,
                 // Only a slope steeper than the sun is high can face away from it.
                 rise if (node.steepest - LEAST_CASTER_M * PAGE_CELLS as f64 / node.key.side_m())
@@ -143,7 +142,12 @@ impl Scenery<'_> {
                 _ => Visit::Skip,
             };
             let caster = |node: &Node| (ModelKey::Ground { page: node.key, cells: MOST_CELLS }, node.middle);
-            return self.quadtree.walk(&roots(), &visit).iter().map(|node| caster(node)).collect();
+            return self
+                .quadtree
+                .walk(&roots(), &|bounds| column.touches(bounds), &visit)
+                .iter()
+                .map(|node| caster(node))
+                .collect();
         }
         let chunks = self.chunks.iter().zip(0..).filter(|(bounds, _)| column.touches(bounds));
         let mut casters: Vec<_> = chunks

@@ -1,36 +1,20 @@
-//! Coverage and depth of one triangle or flat quadrilateral, in exact integers with the top-left rule.
+//! Coverage and depth of one triangle or flat quadrilateral, in exact integers.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
+use super::occlusion::{Occlusion, Plane};
+use super::setup::Shapes;
 use super::{RUN, TILE_WIDTH, Target, row_words};
 use crate::render::shade::resolve::{CENTRE_EIGHTHS, SAMPLE_EIGHTHS};
 
-/// Subpixels in an eighth of a pixel, the grid that samples lie on, as a shift.
-const EIGHTH: u32 = 5;
 /// A shape with more runs than this along its lines finds each line's span before it fills it.
 const SHORT_LINE: usize = 8;
+/// A shape with fewer runs than this is filled sooner than it is found to be hidden.
+const WORTH_TRIMMING: usize = 24;
 
 /// Room for the first and the end run of every line. No tile is taller than it is wide.
 pub type Spans = [[i32; TILE_WIDTH]; 2];
-
-/// In subpixels from the tile's corner.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Corner {
-    pub x: i32,
-    pub y: i32,
-    pub depth: f32,
-}
-
-impl Corner {
-    #[inline(always)]
-    pub fn from_row([x, y, depth, _]: [u32; 4]) -> Self {
-        // Adding 1.5 × 2²³ leaves a whole number in the low bits, with none of a cast's range checks.
-        const SHIFT: f32 = 12_582_912.0;
-        let whole = |bits: u32| (f32::from_bits(bits) + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()).cast_signed();
-        Self { x: whole(x), y: whole(y), depth: f32::from_bits(depth) }
-    }
-}
 
 /// Where the samples of a run lie along one axis, in eighths of a pixel from the run's corner.
 const fn run_eighths<const SAMPLES: usize>(axis: usize) -> [i32; RUN] {
@@ -44,40 +28,6 @@ const fn run_eighths<const SAMPLES: usize>(axis: usize) -> [i32; RUN] {
     eighths
 }
 
-/// A function that is not negative on the inner side of an edge, with its steps for an eighth of a pixel.
-#[derive(Clone, Copy)]
-struct Edge {
-    value: i32,
-    per_x: i32,
-    per_y: i32,
-}
-
-impl Edge {
-    /// For a shape that runs anticlockwise on the screen; `value` is at `x`, `y`.
-    #[inline(always)]
-    fn new(from: Corner, to: Corner, x: i32, y: i32) -> Self {
-        let (per_x, per_y) = (to.y - from.y, from.x - to.x);
-        // An edge of no length is 0 everywhere, and so excludes nothing.
-        let owns_its_line = (per_x > 0) | ((per_x == 0) & (per_y >= 0));
-        let exact = i64::from(per_x) * i64::from(x - from.x) + i64::from(per_y) * i64::from(y - from.y);
-        // The guard band keeps steps so small that a value beyond this cannot change sign within the tile.
-        let value = ((exact - i64::from(!owns_its_line)) >> EIGHTH).clamp(-1 << 30, 1 << 30) as i32;
-        Self { value, per_x, per_y }
-    }
-}
-
-/// Twice the area, negative for a triangle that faces the eye.
-#[inline(always)]
-fn area(a: Corner, b: Corner, c: Corner) -> i64 {
-    i64::from(b.x - a.x) * i64::from(c.y - a.y) - i64::from(b.y - a.y) * i64::from(c.x - a.x)
-}
-
-/// Whether the corners, in this order, make a convex shape that faces the eye.
-#[inline(always)]
-pub fn is_convex([a, b, c, d]: [Corner; 4]) -> bool {
-    area(a, b, c) & area(a, c, d) & area(a, b, d) & area(b, c, d) < 0
-}
-
 /// A way through a target, run by run.
 #[derive(Clone, Copy)]
 struct Stride {
@@ -87,58 +37,63 @@ struct Stride {
     depth: f32,
 }
 
-/// Fills a convex quadrilateral, or a triangle whose last corner is given twice. Most faces are quadrilaterals,
-/// and filling them whole covers the same samples as their two triangles would, in half the time.
+/// Fills one of the shapes.
 #[inline(always)]
 pub fn fill<S: Simd, const SAMPLES: usize, const SURFACES: bool>(
     simd: S,
     target: &mut Target,
-    [a, b, c, d]: [Corner; 4],
+    occlusion: &mut Occlusion,
+    (shapes, lane): (&Shapes, usize),
     surface: u32,
     spans: &mut Spans,
 ) {
-    // No sample lies closer than this to its pixel's edge.
-    let inset = if SAMPLES == 1 { 128 } else { 32 };
-    let left = (a.x.min(b.x).min(c.x.min(d.x)) + inset - 1).max(0) >> 8;
-    let right = ((a.x.max(b.x).max(c.x.max(d.x)) - inset) >> 8).min(target.rect.width() as i32 - 1);
-    let top = (a.y.min(b.y).min(c.y.min(d.y)) + inset - 1).max(0) >> 8;
-    let bottom = ((a.y.max(b.y).max(c.y.max(d.y)) - inset) >> 8).min(target.rect.height() as i32 - 1);
-    // The larger half gives the better plane.
-    let halves = [area(a, b, c), area(a, c, d)];
-    let (area, (p, q)) =
-        (halves[0].min(halves[1]), std::hint::select_unpredictable(halves[0] <= halves[1], (b, c), (c, d)));
-    if (area >= 0) | (left > right) | (top > bottom) {
-        return;
+    let float = |words: &[u32]| f32::from_bits(words[lane]);
+    let int = |words: &[u32]| words[lane].cast_signed();
+    let span = |axis: usize| [shapes.pixels[axis][0][lane] as usize, shapes.pixels[axis][1][lane] as usize];
+    let (origin_x, origin_y, depth) = (float(&shapes.origin[0]), float(&shapes.origin[1]), float(&shapes.origin[2]));
+    let (depth_per_x, depth_per_y) = (float(&shapes.depth_steps[0]), float(&shapes.depth_steps[1]));
+    let mut pixels = [span(0), span(1)];
+    if (pixels[0][1] + 1 - pixels[0][0]) * (pixels[1][1] + 1 - pixels[1][0]) >= WORTH_TRIMMING * RUN / SAMPLES {
+        let plane = Plane {
+            depth: depth - origin_x * depth_per_x - origin_y * depth_per_y,
+            steps: [depth_per_x * 8.0, depth_per_y * 8.0],
+            nearest_depth: float(&shapes.nearest_depth),
+        };
+        let Some(open) = occlusion.trim(simd, pixels, plane) else { return };
+        pixels = open;
     }
-    let (run_px, first_run) = ((RUN / SAMPLES) as i32, left as usize * SAMPLES / RUN);
-    let (x, y) = ((first_run as i32 * run_px) << 8, top << 8);
-    let edges = [Edge::new(a, b, x, y), Edge::new(b, c, x, y), Edge::new(c, d, x, y), Edge::new(d, a, x, y)];
+    occlusion.note_drawn(pixels);
 
-    let (to_p, to_q) = (f64::from(p.depth) - f64::from(a.depth), f64::from(q.depth) - f64::from(a.depth));
-    let per_area = 1.0 / area as f64;
-    let depth_per_x = (to_p * f64::from(q.y - a.y) - to_q * f64::from(p.y - a.y)) * per_area;
-    let depth_per_y = (to_q * f64::from(p.x - a.x) - to_p * f64::from(q.x - a.x)) * per_area;
-    let depth = f64::from(a.depth) + depth_per_x * f64::from(x - a.x) + depth_per_y * f64::from(y - a.y);
-    let (depth_per_x, depth_per_y) = (depth_per_x as f32 * 32.0, depth_per_y as f32 * 32.0);
-
-    let xs = i32x8::load_array(simd, const { run_eighths::<SAMPLES>(0) });
-    let ys = i32x8::load_array(simd, const { run_eighths::<SAMPLES>(1) });
-    let mut first = Run {
-        edges: [xs; 4],
-        depth: xs.to_float::<f32x8<S>>() * depth_per_x + ys.to_float::<f32x8<S>>() * depth_per_y + depth as f32,
+    let ([[left, right], [top, bottom]], run_px, row_runs) = (pixels, RUN / SAMPLES, row_words(SAMPLES) / RUN);
+    let (x, y) = ((left / run_px * run_px * 8) as i32, (top * 8) as i32);
+    let xs = i32x8::load_array(simd, const { run_eighths::<SAMPLES>(0) }) + x;
+    let ys = i32x8::load_array(simd, const { run_eighths::<SAMPLES>(1) }) + y;
+    let rise =
+        (xs.to_float::<f32x8<S>>() - origin_x) * depth_per_x + (ys.to_float::<f32x8<S>>() - origin_y) * depth_per_y;
+    let mut first = Run { edges: [xs; 4], depth: rise + depth };
+    for index in 0..4 {
+        let (per_x, per_y) = (int(&shapes.edge_steps[0][index]), int(&shapes.edge_steps[1][index]));
+        first.edges[index] = xs * per_x + ys * per_y + int(&shapes.edges[index]);
+    }
+    let counts = [right / run_px + 1 - left / run_px, bottom + 1 - top];
+    let stride = |axis: usize| {
+        let (eighths, steps) = ([8 * run_px as i32, 8][axis], &shapes.edge_steps[axis]);
+        Stride {
+            count: counts[axis],
+            index: [1, row_runs][axis],
+            edges: [
+                int(&steps[0]) * eighths,
+                int(&steps[1]) * eighths,
+                int(&steps[2]) * eighths,
+                int(&steps[3]) * eighths,
+            ],
+            depth: float(&shapes.depth_steps[axis]) * eighths as f32,
+        }
     };
-    let row_runs = row_words(SAMPLES) / RUN;
-    let runs = right as usize * SAMPLES / RUN + 1 - first_run;
-    let mut across = Stride { count: runs, index: 1, edges: [0; 4], depth: depth_per_x * (8 * run_px) as f32 };
-    let mut down =
-        Stride { count: (bottom - top + 1) as usize, index: row_runs, edges: [0; 4], depth: depth_per_y * 8.0 };
-    for (index, edge) in edges.iter().enumerate() {
-        first.edges[index] = xs * edge.per_x + ys * edge.per_y + edge.value;
-        (across.edges[index], down.edges[index]) = (edge.per_x * 8 * run_px, edge.per_y * 8);
-    }
     // Lines run the long way, since starting one costs more than a step along it.
-    let (lines, steps) = std::hint::select_unpredictable(across.count < down.count, (across, down), (down, across));
-    let start = top as usize * row_runs + first_run;
+    let long_axis = usize::from(counts[0] < counts[1]);
+    let (lines, steps) = (stride(1 - long_axis), stride(long_axis));
+    let start = top * row_runs + left / run_px;
     let mut buffers = Buffers::<S, SURFACES>::new(simd, target, surface);
     if steps.count <= SHORT_LINE {
         for line in 0..lines.count {
@@ -147,7 +102,11 @@ pub fn fill<S: Simd, const SAMPLES: usize, const SURFACES: bool>(
         }
         return;
     }
-    find_spans(simd, &edges, &lines, &steps, spans);
+    let at_start = |index: usize| {
+        let (per_x, per_y) = (int(&shapes.edge_steps[0][index]), int(&shapes.edge_steps[1][index]));
+        int(&shapes.edges[index]).wrapping_add(per_x * x + per_y * y)
+    };
+    find_spans(simd, [at_start(0), at_start(1), at_start(2), at_start(3)], &lines, &steps, spans);
     for line in 0..lines.count {
         let (skip, end) = (spans[0][line % TILE_WIDTH], spans[1][line % TILE_WIDTH]);
         let mut at = first;
@@ -209,15 +168,15 @@ impl<'a, S: Simd, const SURFACES: bool> Buffers<'a, S, SURFACES> {
 
 /// For each line, the first run that may hold a covered sample and the one after the last.
 #[inline(always)]
-fn find_spans<S: Simd>(simd: S, edges: &[Edge; 4], lines: &Stride, steps: &Stride, spans: &mut Spans) {
+fn find_spans<S: Simd>(simd: S, edges: [i32; 4], lines: &Stride, steps: &Stride, spans: &mut Spans) {
     let numbers = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
     let (zero, all) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, steps.count as f32));
     for first in (0..lines.count).step_by(RUN) {
         let (mut low, mut high) = (zero, all);
-        for (index, edge) in edges.iter().enumerate() {
+        for (index, edge) in edges.into_iter().enumerate() {
             // Where the edge crosses one side of the line or the other, whichever lets more in.
             let (per_line, per_step) = (lines.edges[index] as f32, f32x8::splat(simd, steps.edges[index] as f32));
-            let most = (numbers + first as f32) * per_line + (edge.value as f32 + lines.edges[index].max(0) as f32);
+            let most = (numbers + first as f32) * per_line + (edge as f32 + lines.edges[index].max(0) as f32);
             let crossing = -most / per_step;
             low = per_step.simd_gt(0.0).select(low.max(crossing - 0.01), low);
             high = per_step.simd_lt(0.0).select(high.min(crossing + 1.01), high);

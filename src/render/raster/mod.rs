@@ -1,23 +1,24 @@
 //! The visibility rasteriser: clusters drawn front to back into one tile, which stays in the processor's cache.
 //!
 //! A tile transforms the clusters that touch it for itself, so threads share nothing, and a cluster that is
-//! already hidden costs no more than a look at the depths under its rectangle.
+//! already hidden costs no more than a look at the blocks under its rectangle.
 
 mod clip;
 mod cluster;
 mod fill;
+mod occlusion;
+mod setup;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
+use occlusion::{Occlusion, Plane};
 
-use super::layout::{Item, Projection, Rect};
-use crate::lanes::{Host, Kernel};
+use super::layout::{ENVIRONMENT, Item, Projection, ProjectionLanes, Rect};
+use crate::lanes::{Host, Kernel, Uniforms};
 
 pub const TILE_WIDTH: usize = 128;
 /// Coverage works on this many samples at a time with every instruction set, so that all give the same depths.
 const RUN: usize = 8;
 /// Steps of the fixed-point grid in a pixel, as on GPUs.
-const SUBPIXELS: f32 = 256.0;
+pub const SUBPIXELS: f32 = 256.0;
 
 /// The length of a target's rows. Multisampled ones are padded, or a column's samples would all want one cache set.
 pub const fn row_words(samples: usize) -> usize {
@@ -66,41 +67,31 @@ impl<const SAMPLES: usize, const SURFACES: bool> Kernel for Draw<'_, SAMPLES, SU
     #[inline(always)]
     fn run<L: Host>(mut self, l: L) {
         let mut scratch = cluster::Scratch::default();
+        let uniforms = Uniforms::<ENVIRONMENT>::new(l, bytemuck::cast_slice(std::slice::from_ref(self.projection)));
+        let (lens, tile) = ((self.projection, ProjectionLanes(l, uniforms.bank())), self.target.rect);
+        let mut occlusion = Occlusion::new(tile.height());
         for key in self.order {
-            let placed = &self.items[*key as u32 as usize];
-            if self.target.may_show::<_, SAMPLES>(l.simd(), placed) {
+            let Placed { item, rect, nearest_depth, .. } = &self.items[*key as u32 as usize];
+            let span = |first: u32, end: u32, from: u32, to: u32| {
+                [(first.max(from) - from) as usize, (end.min(to) - 1 - from) as usize]
+            };
+            let pixels = [
+                span(rect.left, rect.right, tile.left, tile.right),
+                span(rect.top, rect.bottom, tile.top, tile.bottom),
+            ];
+            let front = Plane { depth: *nearest_depth, steps: [0.0; 2], nearest_depth: *nearest_depth };
+            occlusion.refresh::<_, SAMPLES>(l.simd(), self.target.depths, pixels);
+            if occlusion.trim(l.simd(), pixels, front).is_some() {
                 cluster::draw::<L, SAMPLES, SURFACES>(
-                    l,
+                    lens,
                     &mut self.target,
-                    self.projection,
+                    &mut occlusion,
                     self.shapes,
-                    &placed.item,
+                    item,
                     &mut scratch,
                 );
             }
         }
-    }
-}
-
-impl Target<'_> {
-    /// Whether any sample under the item's rectangle is farther than its nearest point.
-    #[inline(always)]
-    fn may_show<S: Simd, const SAMPLES: usize>(&self, simd: S, placed: &Placed) -> bool {
-        let (tile, rect) = (self.rect, placed.rect);
-        let first = (rect.left.max(tile.left) - tile.left) as usize * SAMPLES / RUN;
-        let end = ((rect.right.min(tile.right) - tile.left) as usize * SAMPLES).div_ceil(RUN);
-        let nearest = f32x8::splat(simd, placed.nearest_depth);
-        let runs = self.depths.as_chunks::<RUN>().0;
-        for row in rect.top.max(tile.top) - tile.top..rect.bottom.min(tile.bottom) - tile.top {
-            let mut farthest = nearest;
-            for run in &runs[row as usize * (row_words(SAMPLES) / RUN)..][first..end] {
-                farthest = farthest.min(u32x8::load_array_ref(simd, run).bitcast::<f32x8<S>>());
-            }
-            if farthest.simd_lt(nearest).any_true() {
-                return true;
-            }
-        }
-        false
     }
 }
 

@@ -54,11 +54,15 @@ impl<L: Lanes> Face<L> {
         self.pattern.equals(pattern as u32)
     }
 
-    /// The tangent of the elevation of what hides the sky, from this far above the origin.
+    /// Of what hides the sky, from the origin.
     #[inline(always)]
-    pub fn skyline_tan(&self, height_m: F<L>) -> F<L> {
-        let rise = self.counts.field(0, 8).squared() - height_m * (BLOCKER_STEPS * BLOCKER_STEPS);
-        rise.max(0.0) / self.counts.field(8, 8).squared().max(1.0)
+    pub fn blocker_height_m(&self) -> F<L> {
+        self.counts.field(0, 8).squared() * (1.0 / (BLOCKER_STEPS * BLOCKER_STEPS))
+    }
+
+    #[inline(always)]
+    pub fn blocker_distance_m(&self) -> F<L> {
+        self.counts.field(8, 8).squared() * (1.0 / (BLOCKER_STEPS * BLOCKER_STEPS))
     }
 }
 
@@ -75,8 +79,7 @@ pub(super) fn band<L: Lanes>(off_middle: F<L>, width: F<L>, per_pixel: F<L>) -> 
 
 /// Bands in the middle of every unit. They melt into their mean before they can beat against the pixel grid.
 #[inline(always)]
-pub(super) fn stripes<L: Lanes>(at: F<L>, width: F<L>, pixel: F<L>) -> F<L> {
-    let per_pixel = 1.0 / pixel;
-    let sharp = band(at.fract() - 0.5, width, per_pixel).max(1.0 - (1.0 - width) * per_pixel);
+pub(super) fn stripes<L: Lanes>(at: F<L>, width: F<L>, pixel: F<L>, per_pixel: F<L>) -> F<L> {
+    let sharp = band(at.fract() - 0.5, width, per_pixel).max((width - 1.0) * per_pixel + 1.0);
     sharp.mix(width, pixel.ramp(0.36, 0.68))
 }

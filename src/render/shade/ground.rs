@@ -38,7 +38,8 @@ impl<L: Lanes> Shader<'_, L> {
         let normal = self.ground_normal(point, &page, shape);
         let painted = self.handles(&page, OWN_LAYERS);
         let inherited = self.handles(&page, PARENT_LAYERS);
-        let mut material = Material::matte(color::linear(cover.first), normal, shape.first.z);
+        let mut material =
+            Material::matte(color::linear(cover.first), normal, shape.first.z * (shape.first.z * 0.4 + 0.48) + 0.12);
         let place = point.position + self.env.eye_wrapped();
         // Between the pixel's width and its length on the ground.
         let grain_m = point.pixel_m * (point.view.dot(point.up).abs() * -1.4 + 2.4);
@@ -50,12 +51,11 @@ impl<L: Lanes> Shader<'_, L> {
             material,
             crowns(material, place, grain_m, shape.last)
         );
-        material.glow = when!(!(painted[2] | inherited[2]).equals(0), material.glow, {
-            color::linear(self.layer(&page, 2).first)
-                * material.albedo.mix(self.l.v3([0.16; 3]), self.l.f(0.4))
-                * (self.env.lights() * LAMP_BRIGHTNESS)
+        let lamplight = when!(!(painted[2] | inherited[2]).equals(0), material.glow, {
+            color::linear(self.layer(&page, 2).first) * (self.env.lights() * LAMP_BRIGHTNESS)
         });
-        material = when!(cover.last.gt(0.002), material, self.water(point, material, place, cover.last));
+        material.glow = lamplight * material.albedo.mix(self.l.v3([0.14; 3]), self.l.f(0.3));
+        material = when!(cover.last.gt(0.002), material, self.water(point, material, place, cover.last, lamplight));
         when!(!(painted[3] | inherited[3]).equals(0), material, overlaid(material, self.layer(&page, 3)))
     }
 
@@ -69,6 +69,7 @@ impl<L: Lanes> Shader<'_, L> {
             v: (V3::from_row(along_v).dot(point.position) + along_v[3].reinterpret()).saturate(),
             morph: morph(point.pixel_m, (record + MORPH_ROW).load4_shared(frame)[2].reinterpret()),
         };
+
         // Layers are far larger than the caches, and a row of pixels crosses them at any angle.
         self.prefetch_texels(self.handles(&page, OWN_LAYERS), [page.u, page.v]);
         when!(page.morph.gt(0.0), page.morph, {
@@ -124,9 +125,9 @@ impl<L: Lanes> Shader<'_, L> {
         let (x, y) = (shape.first.x * (255.0 / 127.0) - 1.0, shape.first.y * (255.0 / 127.0) - 1.0);
         let (x, y) = (x * x.abs(), y * y.abs());
         let side_m = (page.record + MORPH_ROW).load4_shared(frame)[3].reinterpret();
-        V3::from_row(page.record.load4_shared(frame)) * (x * side_m)
-            + V3::from_row((page.record + 4).load4_shared(frame)) * (y * side_m)
-            + point.up * (1.0 - x * x - y * y).max(0.001).sqrt()
+        let upright = point.up * (1.0 - (x * x + y * y)).max(0.001).sqrt();
+        let leaning = V3::from_row(page.record.load4_shared(frame)) * (x * side_m) + upright;
+        V3::from_row((page.record + 4).load4_shared(frame)) * (y * side_m) + leaning
     }
 
     /// A handle of 0 reads the zeros at the start of the bank.
@@ -135,13 +136,16 @@ impl<L: Lanes> Shader<'_, L> {
         let (index, across, up) = texel_index(handle, u, v);
         let [a, b, ..] = index.load4(self.banks.maps);
         let [c, d, ..] = (index + (handle & 255) + 1).load4(self.banks.maps);
-        let weight_d = across * up;
+        // Weights are whole 256ths, so that one multiplication serves two channels.
+        let (across, up, weight_d) =
+            ((across * 256.0).truncate(), (up * 256.0).truncate(), (across * 256.0 * up).truncate());
         let (weight_b, weight_c) = (across - weight_d, up - weight_d);
-        let weights = [1.0 - across - weight_c, weight_b, weight_c, weight_d];
-        let words = [a, b, c, d];
+        let weights = [self.l.u(256) - across - weight_c, weight_b, weight_c, weight_d];
+        let (even, odd) = (blend([a, b, c, d], weights), blend([a >> 8, b >> 8, c >> 8, d >> 8], weights));
+        let scale = 1.0 / (255.0 * 256.0);
         Texel {
-            first: V3::new(blend(words, weights, 0), blend(words, weights, 8), blend(words, weights, 16)),
-            last: blend([a >> 24, b >> 24, c >> 24, d >> 24], weights, 0),
+            first: V3::new(even.field(0, 16), odd.field(0, 16), even.field(16, 16)) * scale,
+            last: odd.field(16, 16) * scale,
         }
     }
 }
@@ -155,12 +159,11 @@ fn texel_index<L: Lanes>(handle: U<L>, u: F<L>, v: F<L>) -> (U<L>, F<L>, F<L>) {
     ((handle >> 8 << ALIGN_WORDS.ilog2()) + (row * (cells + 1.0) + column).truncate(), x - column, y - row)
 }
 
+/// The weighted sums of the words' first and third bytes, at 16 bits each.
 #[inline(always)]
-fn blend<L: Lanes>([a, b, c, d]: [U<L>; 4], weights: [F<L>; 4], shift: u32) -> F<L> {
-    let mask = 255 << shift;
-    let lower = (a & mask).float() * weights[0] + (b & mask).float() * weights[1];
-    let upper = (c & mask).float() * weights[2] + (d & mask).float() * weights[3];
-    (lower + upper) * (1.0 / mask as f32)
+fn blend<L: Lanes>([a, b, c, d]: [U<L>; 4], weights: [U<L>; 4]) -> U<L> {
+    const MASK: u32 = 0x00ff_00ff;
+    ((a & MASK) * weights[0] + (b & MASK) * weights[1]) + ((c & MASK) * weights[2] + (d & MASK) * weights[3])
 }
 
 /// Grit in paving and blades in grass, finer than any layer.

@@ -2,41 +2,88 @@
 
 use super::{Material, Point, Shader};
 use crate::geo::EARTH_RADIUS_M;
-use crate::lanes::{F, Lanes, V3, when};
+use crate::lanes::{F, Lanes, U, V3, mergeable, when};
 use crate::render::layout::{AIR, HAZE};
 use crate::sky::daylight::{AIR_ENTRIES, AIR_STEP_M, HAZE_ENTRIES};
 
+mergeable! {
+    /// A point's rows in the tables of air and of haze.
+    pub(super) struct AirRows {
+        air: U<L>,
+        haze: U<L>,
+    }
+}
+
+mergeable! {
+    /// What the air does to a point's light.
+    pub(super) struct Air {
+        sunlight: V3<L>,
+        /// The share of the point's own light that arrives, and the colour that takes the place of the rest.
+        clearness: V3<L>,
+        distant: V3<L>,
+    }
+}
+
+mergeable! {
+    /// What reaches the eye from a point, and what full sun adds to it.
+    pub(super) struct Light {
+        in_shade: V3<L>,
+        from_sun: V3<L>,
+    }
+}
+
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
-    pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, sun_seen: F<L>) -> V3<L> {
-        let (env, frame) = (self.env, self.banks.frame);
+    pub(super) fn air_rows(self, point: &Point<L>) -> AirRows<L> {
+        let env = self.env;
         let rise_m =
             point.position.dot(self.lens.zenith()) + point.distance_m.squared() * (0.5 / EARTH_RADIUS_M as f32);
         let step = ((env.eye_altitude_m() + rise_m) * (1.0 / AIR_STEP_M)).max(0.0).min((AIR_ENTRIES - 1) as f32);
-        let air = ((step.truncate() << 2) + AIR as u32).load4(frame);
         let half_sine = (0.5 - point.view.dot(env.sun()) * 0.5).max(0.0).min(0.9999).sqrt();
-        let distant = V3::from_row((((half_sine * HAZE_ENTRIES as f32).truncate() << 2) + HAZE as u32).load4(frame));
+        AirRows {
+            air: (step.truncate() << 2) + AIR as u32,
+            haze: ((half_sine * HAZE_ENTRIES as f32).truncate() << 2) + HAZE as u32,
+        }
+    }
 
-        let facing = material.normal.dot(env.sun()).max(0.0);
-        let (sunlight, glint) = (V3::from_row(air) * sun_seen, material.glint * (facing * 20.0).min(1.0));
-        let surface =
-            material.albedo * (sunlight * facing + self.ambient(point, material)) + sunlight * glint + material.glow;
-
+    #[inline(always)]
+    pub(super) fn air(self, point: &Point<L>, rows: AirRows<L>) -> Air<L> {
+        let (env, air) = (self.env, rows.air.load4(self.banks.frame));
         let path_m = point.distance_m * (1.0 / 65_535.0);
         let depth =
             env.rayleigh_per_m() * (air[3].field(0, 16) * path_m) + env.mie_per_m() * (air[3].field(16, 16) * path_m);
-        distant + (surface - distant) * V3::new(veil(depth.x), veil(depth.y), veil(depth.z))
+        Air {
+            sunlight: V3::from_row(air),
+            clearness: V3::new(veil(depth.x), veil(depth.y), veil(depth.z)),
+            distant: V3::from_row(rows.haze.load4(self.banks.frame)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, air: &Air<L>) -> Light<L> {
+        let facing = material.normal.dot(self.env.sun()).max(0.0);
+        let glint = material.glint * (facing * 20.0).min(1.0);
+        // By moonlight the eye sees few colours.
+        let albedo = when!(self.env.lights().gt(0.0), material.albedo, {
+            material.albedo.mix(V3::splat(material.albedo.y * 0.75 + 0.05), self.env.lights() * 0.55)
+        });
+        let in_shade = albedo * self.ambient(point, material) + material.glow;
+        Light {
+            in_shade: (in_shade - air.distant) * air.clearness + air.distant,
+            from_sun: (material.albedo * facing + V3::splat(glint)) * air.sunlight * air.clearness,
+        }
     }
 
     #[inline(always)]
     fn ambient(self, point: &Point<L>, material: &Material<L>) -> V3<L> {
         let env = self.env;
         let rise = material.normal.dot(point.up);
-        let beside = env.sky_beside() + env.sky_sunward() * material.normal.dot(env.sunward());
-        let sky = beside * (1.0 - rise.abs()) + env.sky_above() * rise.max(0.0);
+        let sky = env.sky_beside() * (1.0 - rise.abs()) + env.sky_above() * rise.max(0.0);
+        // The sky's bright side lies low, so it shows the lie of gentle slopes.
+        let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 1.2 + 1.0).max(0.0)) + sky;
         // What hides the sky is itself lit, so shade is never black. Walls face more of it than streets do.
-        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.55 + 0.45)
-            + (1.0 - material.openness) * (0.58 - rise.abs() * 0.42);
+        let hidden = (1.0 - material.openness) * (0.5 - rise.abs() * 0.2);
+        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4) + hidden;
         sky * material.openness + env.bounce() * surroundings
     }
 
@@ -58,7 +105,7 @@ impl<L: Lanes> Shader<'_, L> {
 /// by x = 2: near air lies largely in the shade of what it veils, and a clear foreground is what the eye reports.
 #[inline(always)]
 fn veil<L: Lanes>(depth: F<L>) -> F<L> {
-    1.0 / (depth * (depth * (depth * 0.5 + 0.4) + 0.42) + 1.0)
+    1.0 / (depth * (depth * (depth * 0.5 + 0.46) + 0.36) + 1.0)
 }
 
 /// What Schlick 1994 adds of the way from the reflectance square on to 1.

@@ -7,6 +7,7 @@ mod ground;
 mod light;
 pub mod resolve;
 mod roof;
+mod rooms;
 mod shadow;
 mod sky;
 mod tree;
@@ -18,7 +19,7 @@ mod water;
 use resolve::{Fragment, SPOT_QUARTERS_SHIFT};
 
 use super::layout::{Banks, Casters, EnvironmentLanes, ProjectionLanes, RECORD_WORDS, class};
-use crate::lanes::{F, Lanes, M, U, V3, mergeable, when};
+use crate::lanes::{Bank, F, Lanes, M, U, V3, mergeable, when};
 
 #[derive(Clone, Copy)]
 pub struct Shader<'a, L> {
@@ -36,7 +37,6 @@ struct Point<L: Lanes> {
     /// Unit, from the eye towards the point.
     view: V3<L>,
     distance_m: F<L>,
-
     pixel_m: F<L>,
     up: V3<L>,
 }
@@ -77,9 +77,11 @@ pub struct Work<L: Lanes> {
     point: Point<L>,
     on_page: ground::OnPage<L>,
     material: Material<L>,
-    taps: shadow::Taps<L>,
+    taps: [shadow::Taps<L>; 2],
+    air_rows: light::AirRows<L>,
+    air: light::Air<L>,
     sun_seen: F<L>,
-    radiance: V3<L>,
+    light: light::Light<L>,
 }
 
 impl<L: Lanes> Work<L> {
@@ -92,17 +94,19 @@ impl<L: Lanes> Work<L> {
             point: Point { position: black, view: black, distance_m: zero, pixel_m: zero, up: black },
             on_page: ground::OnPage { record: zero.bits(), u: zero, v: zero, morph: zero },
             material: Material::matte(black, black, zero),
-            taps: shadow::Taps::none(zero.0),
+            taps: [shadow::Taps::none(zero.0); 2],
+            air_rows: light::AirRows { air: zero.bits(), haze: zero.bits() },
+            air: light::Air { sunlight: black, clearness: black, distant: black },
             sun_seen: zero,
-            radiance: black,
+            light: light::Light { in_shade: black, from_sun: black },
         }
     }
 }
 
 impl<'a, L: Lanes> Shader<'a, L> {
     #[inline(always)]
-    pub fn new(l: L, banks: Banks<'a>) -> Self {
-        Self { l, banks, lens: ProjectionLanes(l, banks.frame), env: EnvironmentLanes(l, banks.frame) }
+    pub fn new(l: L, banks: Banks<'a>, uniforms: Bank<'a>) -> Self {
+        Self { l, banks, lens: ProjectionLanes(l, uniforms), env: EnvironmentLanes(l, uniforms) }
     }
 
     /// Colours a batch, one stage at a time: short loops let the processor overlap each vector's waits with the next.
@@ -113,15 +117,15 @@ impl<'a, L: Lanes> Shader<'a, L> {
     pub fn color<const SORTED: bool>(self, batch: &mut [Work<L>], class: u32, shaded: [bool; 2], corner_px: [F<L>; 2]) {
         // Sets a field of the fragments whose class is, or is not, the one named.
         macro_rules! stage {
-            ($is:literal, $class:expr, $work:ident $(.$field:ident)+ = $value:expr) => {
+            ($is:literal, $class:expr, $work:ident .$field:ident $([$index:expr])? = $value:expr) => {
                 if !SORTED {
                     for $work in batch.iter_mut() {
                         let matches = ($work.fragment.surface >> class::SHIFT).equals($class);
-                        $work$(.$field)+ = when!(if $is { matches } else { !matches }, $work$(.$field)+, $value);
+                        $work.$field$([$index])? = when!(if $is { matches } else { !matches }, $work.$field$([$index])?, $value);
                     }
                 } else if (class == $class) == $is {
                     for $work in batch.iter_mut() {
-                        $work$(.$field)+ = $value;
+                        $work.$field$([$index])? = $value;
                     }
                 }
             };
@@ -133,36 +137,45 @@ impl<'a, L: Lanes> Shader<'a, L> {
             work.point = self.locate(work.fragment, corner_px);
         }
         stage!(true, class::GROUND, work.on_page = self.on_page(&work.point, work.fragment.record()));
+        // The air is worked out while the ground's texels arrive, and the light while the shadows' do.
+        stage!(false, class::SKY, work.air_rows = self.air_rows(&work.point));
+        stage!(false, class::SKY, work.air = self.air(&work.point, work.air_rows));
         stage!(true, class::GROUND, work.material = self.ground(&work.point, work.on_page));
         stage!(true, class::WALL, work.material = self.wall(&work.point, work.fragment.record()));
         stage!(true, class::ROOF, work.material = self.roof(&work.point, work.fragment.record()));
         stage!(true, class::TREE, work.material = self.tree(&work.point, work.fragment.record()));
 
-        stage!(false, class::SKY, work.sun_seen = self.past_clouds(&work.point));
-        for casters in [Casters::Terrain, Casters::Built] {
+        for (set, casters) in [Casters::Built, Casters::Terrain].into_iter().enumerate().filter(|set| shaded[set.0]) {
             let cast = if casters == Casters::Built { self.env.built_shadows() } else { self.env.terrain_shadows() };
-            if !shaded[casters as usize] {
-                continue;
-            }
-            stage!(false, class::SKY, work.taps = self.taps(casters, cast, &work.point, &work.material));
-            stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.filter(&work.taps));
+            stage!(false, class::SKY, work.taps[set] = self.taps(casters, cast, &work.point, &work.material));
+            stage!(false, class::SKY, work.taps[set] = self.in_page(work.taps[set]));
         }
 
         // One look at the sky serves both those who see it and those who mirror it.
         if !SORTED || class == class::SKY || class == class::GROUND {
             for work in batch.iter_mut() {
                 let direct = work.fragment.surface.equals(class::SKY);
-                let normal = work.material.normal * direct.select(0.0, 1.0);
-                let wanted = direct | work.material.mirror.gt(0.0);
-                work.radiance = when!(wanted, self.l.v3([0.0; 3]), self.sky(work.point.reflected(normal), direct));
+                let mirror = direct.select(1.0, work.material.mirror);
+                work.material.glow = when!(mirror.gt(0.0), work.material.glow, {
+                    let sky = self.sky(work.point.reflected(work.material.normal * (!direct).keep(1.0)), direct);
+                    work.material.glow * (!direct).keep(1.0) + sky * mirror
+                });
             }
         }
-        stage!(true, class::GROUND, work.material.glow = work.material.glow + work.radiance * work.material.mirror);
-        stage!(false, class::SKY, work.radiance = self.lit(&work.point, &work.material, work.sun_seen));
+        stage!(
+            true,
+            class::SKY,
+            work.light = light::Light { in_shade: work.material.glow, from_sun: self.l.v3([0.0; 3]) }
+        );
+        stage!(false, class::SKY, work.light = self.lit(&work.point, &work.material, &work.air));
+        stage!(false, class::SKY, work.sun_seen = self.past_clouds(&work.point));
+        for set in (0..2).filter(|set| shaded[*set]) {
+            stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.filter(&work.taps[set]));
+        }
         for work in batch.iter_mut() {
             let [x_px, y_px] = work.fragment.in_picture_px(corner_px);
-            work.color =
-                color::encode(color::tone_map(work.radiance), x_px, y_px) * (work.fragment.spot >> SPOT_QUARTERS_SHIFT);
+            let display = color::tone_map(work.light.from_sun * work.sun_seen + work.light.in_shade);
+            work.color = color::encode(display, x_px, y_px) * (work.fragment.spot >> SPOT_QUARTERS_SHIFT);
         }
     }
 
@@ -174,8 +187,8 @@ impl<'a, L: Lanes> Shader<'a, L> {
         let across = lens.right() * x + lens.down() * y;
         let stretch = ((x * x + y * y) * lens.perspective() + 1.0).sqrt();
         let depth_m = self.depth_m(fragment);
-        let position = lens.forward() * depth_m + across * (depth_m * lens.perspective() + lens.parallel());
-        let (view, distance_m) = ((lens.forward() + across * lens.perspective()) * (1.0 / stretch), depth_m * stretch);
+        let position = across * (depth_m * lens.perspective() + lens.parallel()) + lens.forward() * depth_m;
+        let (view, distance_m) = ((across * lens.perspective() + lens.forward()) * (1.0 / stretch), depth_m * stretch);
         Point { position, view, distance_m, pixel_m: lens.pixel_m(distance_m), up: lens.up_at(position) }
     }
 
@@ -198,12 +211,12 @@ impl<L: Lanes> Point<L> {
     /// A pixel's extent along a direction in a surface, which grows as the surface turns edge on.
     #[inline(always)]
     fn pixel_along_m(&self, direction: V3<L>, per_facing: F<L>) -> F<L> {
-        self.pixel_m * (self.view.dot(direction).abs() * per_facing * 0.8 + 0.8)
+        self.pixel_m * (self.view.dot(direction).abs() * (per_facing * 0.8) + 0.8)
     }
 
     #[inline(always)]
     fn reflected(&self, normal: V3<L>) -> V3<L> {
-        self.view - normal * (self.view.dot(normal) * 2.0)
+        normal * (self.view.dot(normal) * -2.0) + self.view
     }
 
     /// The reciprocal of the cosine between the view and a normal.

@@ -9,6 +9,8 @@ pub const CENTRE_EIGHTHS: [u32; 2] = [4, 4];
 
 /// Samples of one surface whose depths differ by more than this share lie on either side of a ridge.
 const RIDGE: f32 = 0.02;
+/// Past this share they may, and their mean would then lie over a hidden valley.
+const MAYBE_RIDGE: f32 = 0.004;
 
 /// A fragment's spot holds x and y in eighths of a pixel, then how many quarters of the pixel it covers.
 pub const SPOT_Y_SHIFT: u32 = 12;
@@ -76,7 +78,12 @@ impl<L: Lanes> Samples<L> {
     #[inline(always)]
     pub fn inside(&self) -> Fragment<L> {
         let [a, b, c, d] = self.depths;
-        whole(self.surfaces[0], ((a + d) + (b + c)) * 0.25)
+        let doubtful = (a - d).abs().max((b - c).abs()).gt(a * MAYBE_RIDGE);
+        Fragment {
+            surface: self.surfaces[0],
+            depth: doubtful.select(a, ((a + d) + (b + c)) * 0.25),
+            spot: doubtful.select_word(spot(SAMPLE_EIGHTHS[0], 4), spot(CENTRE_EIGHTHS, 4)),
+        }
     }
 
     /// The first fragment of any pixel, and the second of those on an edge. Each lies on one of its own samples.
@@ -107,6 +114,6 @@ impl<L: Lanes> Samples<L> {
             depth: edge.select(self.depths[0], inside.depth),
             spot: edge.select_word(quarters + spot(SAMPLE_EIGHTHS[0], 0), inside.spot),
         };
-        [first, Fragment { spot: other.spot + quarters * u32::MAX + spot([0, 0], 4), ..other }]
+        [first, Fragment { spot: other.spot + spot([0, 0], 4) - quarters, ..other }]
     }
 }

@@ -6,7 +6,7 @@ use crate::city::Pattern;
 use crate::lanes::{F, Lanes, U, V3, hash, noise, when};
 
 /// One plant room, skylight or patch may stand in each square this wide.
-const CLUTTER_CELL_M: f32 = 7.0;
+const CLUTTER_CELL_M: f32 = 11.0;
 
 /// A point on a roof: metres along its courses and up its slope, and a pixel's extent each way.
 #[derive(Clone, Copy)]
@@ -23,7 +23,8 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn roof(self, point: &Point<L>, record: U<L>) -> Material<L> {
         let face = self.face(point, record);
-        let openness = 1.0 / (face.skyline_tan(self.l.f(0.0)).squared() * 0.7 + 1.0);
+        let gap = face.blocker_distance_m().squared().max(1e-6);
+        let openness = gap / (face.blocker_height_m().squared() * 0.7 + gap);
         let mut material = Material::matte(face.albedo(), face.normal, openness.max(0.2));
         material.shadow_lift = self.l.f(0.5);
         material.albedo = when!(
@@ -33,7 +34,7 @@ impl<L: Lanes> Shader<'_, L> {
         );
         // Decks are lit like the roads that they carry.
         material.glow =
-            material.albedo * self.l.v3([1.0, 0.6, 0.26]) * face.is(Pattern::Asphalt).select(self.env.lights(), 0.0);
+            material.albedo * self.l.v3([1.0, 0.6, 0.26]) * face.is(Pattern::Asphalt).keep(self.env.lights() * 0.45);
         material
     }
 
@@ -62,15 +63,15 @@ impl<L: Lanes> Shader<'_, L> {
     fn clutter(self, point: &Point<L>, face: &Face<L>, at: &OnRoof<L>) -> F<L> {
         let (x, y) = (at.x_m * (1.0 / CLUTTER_CELL_M), at.y_m * (1.0 / CLUTTER_CELL_M));
         let luck = hash(hash(face.seed + face.extent + (x.floor().truncate() << 20)) + y.floor().truncate());
-        let (width_m, depth_m) = (luck.field(8, 3) * 0.36 + 1.2, luck.field(11, 3) * 0.3 + 1.0);
-        let x_m = (x.fract() - 0.5) * CLUTTER_CELL_M + luck.field(14, 3) * 0.2 - 0.7;
-        let y_m = (y.fract() - 0.5) * CLUTTER_CELL_M + luck.field(17, 3) * 0.2 - 0.7;
+        let (width_m, depth_m) = (luck.field(8, 3) * 0.6 + 1.8, luck.field(11, 3) * 0.5 + 1.6);
+        let x_m = (x.fract() - 0.5) * CLUTTER_CELL_M + luck.field(14, 3) * 0.3 - 1.05;
+        let y_m = (y.fract() - 0.5) * CLUTTER_CELL_M + luck.field(17, 3) * 0.3 - 1.05;
         let (per_x, per_y) = (1.0 / at.pixel_x_m, 1.0 / at.pixel_y_m);
         let top = band(x_m, width_m, per_x) * band(y_m, depth_m, per_y);
         let sun = self.env.sun() * (1.0 - self.env.sun().dot(point.up) * 0.5) * (1.0 - self.env.cloudiness());
-        let shadow = band(x_m + sun.dot(at.along) * 0.8, width_m + 0.15, per_x)
-            * band(y_m + sun.dot(at.upslope) * 0.8, depth_m + 0.15, per_y);
-        let present = luck.field(27, 5).lt(12.0).select(1.0, 0.0);
+        let shadow = band(sun.dot(at.along) * 1.3 + x_m, width_m + 0.15, per_x)
+            * band(sun.dot(at.upslope) * 1.3 + y_m, depth_m + 0.15, per_y);
+        let present = luck.field(27, 5).lt(15.0).keep(1.0);
         (1.0 - shadow * present * 0.5).mix(luck.field(20, 3) * 0.15 + 0.65, top * present)
     }
 }
@@ -80,8 +81,9 @@ impl<L: Lanes> Shader<'_, L> {
 fn courses<L: Lanes>(face: &Face<L>, at: &OnRoof<L>, pixel_m: F<L>) -> F<L> {
     let (l, tiled) = (pixel_m.0, face.is(Pattern::Tiles));
     let per_column_m = tiled.select(4.0, 1.6);
-    let columns = stripes(at.x_m * per_column_m, l.f(0.2), at.pixel_x_m * per_column_m) - 0.2;
-    let rows = stripes(at.y_m * 2.8, l.f(0.2), at.pixel_y_m * 2.8) - 0.2;
+    let (pixel_x, pixel_y) = (at.pixel_x_m * per_column_m, at.pixel_y_m * 2.8);
+    let columns = stripes(at.x_m * per_column_m, l.f(0.2), pixel_x, 1.0 / pixel_x) - 0.2;
+    let rows = stripes(at.y_m * 2.8, l.f(0.2), pixel_y, 1.0 / pixel_y) - 0.2;
     let grit = noise(at.x_m * 1.7, at.y_m * 2.3) * pixel_m.ramp(0.5, 0.2);
     let lines = tiled.select(rows * 0.4 + columns * 0.25, face.is(Pattern::Metal).select(columns * 0.3, 0.0));
     grit * tiled.select(0.16, 0.05) - lines + 1.0

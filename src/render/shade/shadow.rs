@@ -6,18 +6,21 @@ use crate::render::layout::{
     Casters, SHADOW_CORE, SHADOW_LEVEL_COUNT, SHADOW_LEVEL_OF_A_METRE, SHADOW_LEVELS, SHADOW_PAGE,
 };
 
-const EXPONENT_BITS: u32 = 0x7f80_0000;
 const EXPONENT_OF_ONE: i32 = 127;
 
 mergeable! {
     /// Where a point's 3 × 3 texels are, and the receiver's own plane to hold them against, which needs next to no bias.
     pub(super) struct Taps {
-        /// The first texel's word, or 0 if nothing can cast a shadow here.
+        /// The page's place in its table, or 0 if nothing can cast a shadow here.
+        entry: U<L>,
+        /// The first texel's word in the page, and then in the bank.
         index: U<L>,
         /// From the first texel's centre, less a half.
         x: F<L>,
         y: F<L>,
         limit_m: F<L>,
+        /// No limit is less: the far side of a hill cannot shade its near side.
+        least_m: F<L>,
         step_x_m: F<L>,
         step_y_m: F<L>,
         sharpness: F<L>,
@@ -28,7 +31,17 @@ impl<L: Lanes> Taps<L> {
     #[inline(always)]
     pub fn none(l: L) -> Self {
         let zero = l.f(0.0);
-        Self { index: l.u(0), x: zero, y: zero, limit_m: zero, step_x_m: zero, step_y_m: zero, sharpness: zero }
+        Self {
+            entry: l.u(0),
+            index: l.u(0),
+            x: zero,
+            y: zero,
+            limit_m: zero,
+            least_m: zero,
+            step_x_m: zero,
+            step_y_m: zero,
+            sharpness: zero,
+        }
     }
 }
 
@@ -43,49 +56,59 @@ impl<L: Lanes> Shader<'_, L> {
     fn find_taps(self, casters: Casters, point: &Point<L>, material: &Material<L>) -> Taps<L> {
         let (env, frame) = (self.env, self.banks.frame);
         let (blur_px, least_m) = casters.blur();
+        // A low sun draws the steps of a ridge's texels out into a comb, which sharpening would show.
+        let crispness = if casters == Casters::Built { 1.0 } else { 0.0 };
         let blur_m = (point.pixel_m * blur_px).max(env.shadow_blur_m().max(least_m));
         let (plane, lift_m, reach_m) = match casters {
             Casters::Built => (material.normal, blur_m * material.shadow_lift, material.shadow_reach_m),
             // These casters are a coarser ground than the one drawn, and may lie a little above it.
-            Casters::Terrain => (point.up, blur_m * 0.4, self.l.f(0.0)),
+            Casters::Terrain => (point.up, blur_m * 0.8, self.l.f(0.0)),
         };
-        let position = point.position + plane * lift_m;
+        let position = plane * lift_m + point.position;
 
-        let exponent = blur_m.bits() & EXPONENT_BITS;
-        let (texel_m, per_texel_m) = (exponent.reinterpret(), ((exponent ^ EXPONENT_BITS) + 0xff80_0000).reinterpret());
+        let (texel_m, per_texel_m) = (blur_m.power_of_two(), blur_m.per_power_of_two());
         let first_row = (SHADOW_LEVELS / 4 + casters as usize * SHADOW_LEVEL_COUNT) as i32 + SHADOW_LEVEL_OF_A_METRE
             - EXPONENT_OF_ONE;
-        let [eye_x, eye_y, table, columns] = (((exponent >> 23) + first_row.cast_unsigned()) << 2).load4_shared(frame);
+        let [eye_x, eye_y, table, columns] =
+            (((blur_m.bits() >> 23) + first_row.cast_unsigned()) << 2).load4_shared(frame);
 
         let x = position.dot(env.sun_right()) * (per_texel_m * casters.handedness()) + eye_x.reinterpret();
         let y = position.dot(env.sun_down()) * per_texel_m + eye_y.reinterpret();
         let core = SHADOW_CORE as f32;
         let (column, row) = ((x * (1.0 / core)).floor(), (y * (1.0 / core)).floor());
-        let [page, eye_depth_m, ..] =
-            (table + ((row * columns.reinterpret() + column).truncate() << 1)).load4_shared(frame);
+
         // The page's margin of two texels, less the one tap before.
-        let (x, y) = (x - column * core + 1.0, y - row * core + 1.0);
+        let (x, y) = (x + 1.0 - column * core, y + 1.0 - row * core);
         let (left, top) = (x.floor(), y.floor());
         let (x, y) = (x - left, y - top);
 
         let per_facing = texel_m / plane.dot(env.sun()).max(0.03);
         let step_x_m = plane.dot(env.sun_right()) * (per_facing * -casters.handedness());
         let step_y_m = -plane.dot(env.sun_down()) * per_facing;
-        let depth_m = position.dot(env.sun()) + eye_depth_m.reinterpret() + texel_m * 0.4 + reach_m;
+        let depth_m = position.dot(env.sun()) + texel_m * 0.4 + reach_m;
 
-        let index = page.equals(0).select_word(0, page + (top * SHADOW_PAGE as f32 + left).truncate());
-        // Rows of pixels go down the page, so it is mostly the last row of taps that no pixel has read yet.
-        (index + (2 * SHADOW_PAGE as u32 + 1)).prefetch(self.banks.shadows);
         Taps {
-            index,
+            entry: table + ((row * columns.reinterpret() + column).truncate() << 1),
+            index: (top * SHADOW_PAGE as f32 + left).truncate(),
             x,
             y,
             limit_m: depth_m - step_x_m * (x + 0.5) - step_y_m * (y + 0.5),
+            least_m: if casters == Casters::Terrain { depth_m } else { self.l.f(-1e30) },
             step_x_m,
             step_y_m,
             // Coarse texels are sharpened more, so that no line shows where the level changes.
-            sharpness: 2.3 - blur_m * per_texel_m * 0.65,
+            sharpness: (1.0 + 1.3 * crispness) - blur_m * per_texel_m * (0.65 * crispness),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn in_page(self, taps: Taps<L>) -> Taps<L> {
+        let [page, eye_depth_m, ..] = taps.entry.load4_shared(self.banks.frame);
+        let index = (page.equals(0) | taps.entry.equals(0)).select_word(0, page + taps.index);
+        // Batches run down the picture and so down the page, so it is mostly the last row of taps that no pixel has read yet.
+        (index + (2 * SHADOW_PAGE as u32 + 1)).prefetch(self.banks.shadows);
+        let eye_depth_m = eye_depth_m.reinterpret();
+        Taps { index, limit_m: taps.limit_m + eye_depth_m, least_m: taps.least_m + eye_depth_m, ..taps }
     }
 
     /// A quadratic B-spline over the taps.
@@ -96,11 +119,12 @@ impl<L: Lanes> Shader<'_, L> {
             let mut hidden = self.l.f(-0.5);
             for weight in b_spline(taps.y) {
                 let [a, b, c, _] = index.load4(self.banks.shadows);
-                let next_m = limit_m + taps.step_x_m;
-                let line = a.reinterpret().gt(limit_m).select(across[0], 0.0)
-                    + b.reinterpret().gt(next_m).select(across[1], 0.0)
-                    + c.reinterpret().gt(next_m + taps.step_x_m).select(across[2], 0.0);
-                hidden = hidden + line * weight;
+                let first_m = limit_m.max(taps.least_m);
+                let next_m = first_m + taps.step_x_m;
+                let line = a.reinterpret().gt(first_m).keep(across[0])
+                    + b.reinterpret().gt(next_m).keep(across[1])
+                    + c.reinterpret().gt(next_m + taps.step_x_m).keep(across[2]);
+                hidden = line * weight + hidden;
                 (index, limit_m) = (index + SHADOW_PAGE as u32, limit_m + taps.step_y_m);
             }
             (0.5 - hidden * taps.sharpness).saturate()

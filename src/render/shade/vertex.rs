@@ -25,7 +25,7 @@ impl<L: Lanes> ProjectionLanes<'_, L> {
 
     #[inline(always)]
     pub fn up_at(self, position: V3<L>) -> V3<L> {
-        self.zenith() + position * (1.0 / EARTH_RADIUS_M as f32)
+        position * (1.0 / EARTH_RADIUS_M as f32) + self.zenith()
     }
 
     /// The width of a pixel, seen square on. Detail follows distance, not depth, so that turning changes none.

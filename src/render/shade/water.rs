@@ -2,7 +2,7 @@
 
 use super::light::fresnel_schlick;
 use super::{Material, Point, Shader};
-use crate::lanes::{F, Lanes, V3, noise_with_slope, when};
+use crate::lanes::{F, Lanes, V3, noise, noise_with_slope, when};
 
 /// Of water square on, by Fresnel's equations at an index of 1.33.
 const REFLECTANCE: f32 = 0.02;
@@ -10,7 +10,14 @@ const REFLECTANCE: f32 = 0.02;
 impl<L: Lanes> Shader<'_, L> {
     /// Covers a share of the ground, whose albedo is already the water's own colour there.
     #[inline(always)]
-    pub(super) fn water(self, point: &Point<L>, ground: Material<L>, place: V3<L>, share: F<L>) -> Material<L> {
+    pub(super) fn water(
+        self,
+        point: &Point<L>,
+        ground: Material<L>,
+        place: V3<L>,
+        share: F<L>,
+        lamplight: V3<L>,
+    ) -> Material<L> {
         let pixel_m = point.pixel_m * point.per_facing(point.up).sqrt();
         let mut tilt = self.l.v3([0.0; 3]);
         // Each train of waves: its frequency, steepness and heading. Powers of two keep the noise's period.
@@ -31,7 +38,14 @@ impl<L: Lanes> Shader<'_, L> {
                 V3::new(tilt.x + slope * cos - cross_slope * sin, tilt.y, tilt.z + slope * sin + cross_slope * cos)
             });
         }
-        let unresolved = (pixel_m / (pixel_m + 0.6)).sqrt();
+        // Gusts roughen some stretches and leave others slick.
+        let gusts = when!(self.detailed() & pixel_m.lt(120.0), self.l.f(1.0), {
+            let broad = noise((place.z * 0.5 + place.x) * (1.0 / 512.0), (place.z - place.x * 0.5) * (1.0 / 128.0));
+            broad * pixel_m.ramp(120.0, 30.0) * 0.42 + 1.0
+        });
+        // In the lee of a shore it is calm, and mirrors the shore.
+        let shelter = ground.openness.ramp(0.99, 0.7);
+        let (tilt, unresolved) = (tilt * gusts, (pixel_m / (pixel_m + 0.6)).sqrt() * gusts * (1.0 - shelter * 0.5));
         // Of unseen waves, the faces turned to the eye fill most of the view, so far water mirrors higher sky.
         let level_view = point.view - point.up * point.view.dot(point.up);
         let lean = unresolved * 0.085 + 0.015;
@@ -39,18 +53,26 @@ impl<L: Lanes> Shader<'_, L> {
         let normal = ground.normal.mix(normal, share).normalize();
         let towards_eye = (-point.view.dot(normal)).max(0.02);
         let mirror = (fresnel_schlick(towards_eye) * (1.0 - REFLECTANCE) + REFLECTANCE) * share;
+        // Each wave's far side leans towards the shore, and its near side to the sky.
+        let shoreward = (tilt.dot(level_view) * 22.0 + 1.0).max(0.0);
+        let shore = (shelter * shoreward).min(1.0) * 0.85;
+        // Only the lamps' halo is mirrored: the pools beside a narrow river would make it brighter than its quays.
+        let lamps = lamplight * ((shoreward + 0.4) * share * (mirror * 1.6 + 0.22) / (lamplight.x * 9.0 + 1.0));
         Material {
             albedo: ground.albedo * (1.0 - mirror),
             normal,
             // Steep facets, too small to see, mirror the whole sky.
-            glow: ground.glow * (1.0 - share * 0.6) + self.env.sky_above() * (share * 0.035),
+            glow: ground.glow * (1.0 - share)
+                + self.env.sky_above() * (share * 0.035)
+                + self.env.mirrored_town() * (mirror * shore * 0.3)
+                + lamps,
             glint: self.highlight(
                 point,
                 (normal + level_view * lean).normalize(),
                 towards_eye,
                 unresolved * 0.11 + 0.05,
             ) * mirror,
-            mirror,
+            mirror: mirror * (1.0 - shore),
             ..ground
         }
     }

@@ -6,7 +6,7 @@ use super::canvas::Canvas;
 use super::{Detail, Ink, natural, palette, patchwork};
 use crate::city::{AreaKind, LineKind, Polygon};
 use crate::world::ground::Land;
-use crate::world::raster::{Cap, Grid, Mix, floor, hash, ramp};
+use crate::world::raster::{Bounds, Cap, Grid, Mix, floor, hash, ramp};
 
 /// Over these cell sizes, crowns are painted in as the trees themselves become too small to draw.
 const FAR_TREES_CELL_M: [f32; 2] = [1.0, 5.0];
@@ -23,7 +23,7 @@ pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
     let order =
         |(kind, size_m, _): &(AreaKind, DVec2, usize)| (*kind > AreaKind::Industrial, -(size_m.x * size_m.y) as i64);
     areas.sort_by_key(order);
-    let (mut woods, mut farms) = (None, None);
+    let (mut woods, mut rocks, mut farms) = (None, None, None);
     for (kind, size_m, area) in areas {
         canvas.mask.region(atlas.region(area));
         if canvas.mask.is_empty() {
@@ -31,6 +31,7 @@ pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
         }
         match kind {
             AreaKind::Forest => canvas.fill_from(woods.get_or_insert_with(|| natural::woods(land, grid))),
+            AreaKind::Rock => canvas.fill_from(rocks.get_or_insert_with(|| natural::rocks(grid))),
             AreaKind::Farmland if size_m.max_element() > LARGEST_FIELD_M => {
                 canvas.fill_from(farms.get_or_insert_with(|| patchwork::farms(grid)))
             }
@@ -49,6 +50,9 @@ fn material(land: &Land, kind: AreaKind, area: usize) -> (Ink, f32) {
     let bounds = land.atlas.area_bounds[area];
     let pick = |inks: &[Ink]| inks[hash(area as i64, 0, 4) as usize % inks.len()];
     let ink = match kind {
+        AreaKind::Residential | AreaKind::Commercial | AreaKind::Industrial if is_unmapped(land, bounds.centre()) => {
+            return (palette::YARDS, 0.0);
+        }
         AreaKind::Residential => {
             // In a dense district the buildings themselves have said where yards and gardens are.
             return (palette::GARDENS, 0.85 * ramp(0.2, 0.08, land.survey_at(bounds.centre()).built));
@@ -65,7 +69,7 @@ fn material(land: &Land, kind: AreaKind, area: usize) -> (Ink, f32) {
         AreaKind::Grass => palette::LAWN,
         AreaKind::Forest => palette::BROADLEAF,
         AreaKind::Sand => palette::SAND,
-        AreaKind::Rock => return (palette::ROCK.mix(palette::SCREE, 0.2), 0.8),
+        AreaKind::Rock => palette::ROCK,
         AreaKind::Glacier => palette::ICE,
         AreaKind::RailYard => palette::BALLAST.mix(palette::SCRUB, 0.2).wooded(0).unpaved(),
         AreaKind::Pitch if bounds.size().max_element() > 55.0 => palette::PITCH,
@@ -75,6 +79,15 @@ fn material(land: &Land, kind: AreaKind, area: usize) -> (Ink, f32) {
         AreaKind::Lake | AreaKind::River | AreaKind::Pool => palette::LAKE,
     };
     (ink, 1.0)
+}
+
+/// An extract may hold a district's outline and none of its buildings.
+fn is_unmapped(land: &Land, point: DVec2) -> bool {
+    let sprawl = || natural::sprawl(land, Grid::covering(Bounds::at(point), 6));
+    land.survey_at(point).presence < 0.5
+        && sprawl()
+            .and_then(|sprawl| natural::unmapped_city(land, sprawl))
+            .is_some_and(|city| city.nearest(point) > 0.4)
 }
 
 /// Lines on pitches, bays in car parks and furrows in fields.

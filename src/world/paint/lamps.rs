@@ -1,33 +1,45 @@
-//! Street lighting: pools of light along roads, which run together into lines when seen from afar.
+//! Street lighting: lit roads with a pool under each lamp, in a wide, faint halo that water mirrors.
 
-use super::Painter;
+use super::{Detail, Painter, natural, patchwork};
+use crate::city::AreaKind::{Commercial, Industrial, Residential};
 use crate::city::{Line, LineKind};
 use crate::world::atlas::stations;
-use crate::world::ground::Land;
-use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, OPAQUE, hash, ramp, rounded, unit};
+use crate::world::ground::Ground;
+use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, hash, ramp, rounded, unit};
 
-const SPACING_M: f64 = 30.0;
+const SPACING_M: f64 = 28.0;
 
-/// A lamp's light is taken to end here.
-const REACH_M: f64 = 25.0;
+/// A lamp's pool is taken to end here.
+const REACH_M: f64 = 13.0;
 
-/// From this cell size on, a road's pools are painted as one band.
+/// From this cell size on, pools are painted as part of their road's even light.
 const BAND_CELL_M: f64 = 8.0;
 
 /// Pools are smooth, so finer cells would add nothing.
-const FINEST_SHIFT: i32 = 1;
+const FINEST_SHIFT: i32 = 0;
+
+/// The halo is the roads' light on cells of 16 m, blurred twice by this many of them.
+const HALO_SHIFT: i32 = 4;
+const HALO_BLUR: usize = 2;
+
+/// Beside the middle of a pool: a road's even light, what pools add to it on the whole, and the halo.
+const EVEN: f32 = 0.1;
+const POOLS_MEAN: f32 = 0.1;
+const HALO: f32 = 0.06;
 
 /// Linear light: sodium orange on main roads, a warm white elsewhere.
-const COLORS: [[f32; 3]; 2] = [[1.0, 0.6, 0.25], [1.0, 0.76, 0.48]];
+const COLORS: [[f32; 3]; 2] = [[1.0, 0.62, 0.28], [1.0, 0.8, 0.55]];
 
-/// How bright a line's lamps are beside a main road's, and which colour they have.
-fn lighting(line: &Line) -> Option<(f32, usize)> {
+/// How bright each kind of lamp is, and which colour it has.
+const LAMPS: [(f32, usize); 4] = [(1.0, 0), (0.6, 1), (0.35, 1), (0.16, 1)];
+
+fn lamp_kind(line: &Line) -> Option<usize> {
     match line.kind {
         _ if line.bridge => None,
-        LineKind::MainRoad | LineKind::Motorway => Some((1.0, 0)),
-        LineKind::Street => Some((0.5, 1)),
-        LineKind::Service => Some((0.14, 1)),
-        LineKind::Footway if line.width_m > 3.5 => Some((0.3, 1)),
+        LineKind::MainRoad | LineKind::Motorway => Some(0),
+        LineKind::Street => Some(1),
+        LineKind::Footway if line.width_m > 3.5 => Some(2),
+        LineKind::Service => Some(3),
         _ => None,
     }
 }
@@ -35,45 +47,42 @@ fn lighting(line: &Line) -> Option<(f32, usize)> {
 /// The light at a distance from a lamp's foot, as a share of the reach, squared.
 fn falloff(distance_sq: f32) -> f32 {
     let window = (1.0 - distance_sq).max(0.0);
-    window * window / (1.0 + 5.0 * distance_sq)
+    window * window / (1.0 + 12.0 * distance_sq)
 }
 
-/// The mean of [`falloff`] over its disc.
-const MEAN_LIGHT: f32 = 0.176;
+/// A lit line's number, and its kind of lamp.
+type Lit<'a> = (usize, &'a Line, usize);
 
-pub fn lamplight(painter: &Painter, land: &Land, grid: Grid) -> Option<Field<[u8; 4]>> {
+pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[u8; 4]>> {
+    let land = &ground.land;
     let page_shift = grid.shift + (grid.width - 1).ilog2() as i32;
     let grid = grid.coarsened_to(FINEST_SHIFT.min(page_shift));
-    let view = grid.bounds().padded(REACH_M);
+    let halo_grid = grid.coarsened_to(HALO_SHIFT).padded(2 * HALO_BLUR);
     let lit = |index: usize| {
         let line = &land.atlas.city.lines[index];
-        lighting(line)
-            .filter(|_| painter.street(land, index).lit)
-            .map(|(strength, color)| (index, line, strength, color))
+        lamp_kind(line).filter(|_| painter.street(land, index).lit).map(|kind| (index, line, kind))
     };
-    let lines: Vec<_> = land.atlas.lines.touching(view).into_iter().filter_map(lit).collect();
-    if lines.is_empty() {
-        return None;
-    }
-    let mut light = Field::filled(grid, [0.0_f32; 2]);
-    let mut mask = Mask::new(grid);
-    for (index, line, strength, color) in lines {
-        if grid.cell_m() >= BAND_CELL_M {
-            // The same light as the pools shed, in a band as wide as one pool's reach.
-            let mean = strength * MEAN_LIGHT * (std::f64::consts::PI * REACH_M / SPACING_M) as f32 / OPAQUE as f32;
-            mask.stroke(&line.points, REACH_M, Cap::Butt);
-            mask.sweep(|nodes, coverage| {
-                light.values[nodes].iter_mut().for_each(|light| light[color] += mean * coverage as f32)
-            });
-            continue;
+    let lines: Vec<Lit> =
+        land.atlas.lines.touching(halo_grid.bounds().padded(REACH_M)).into_iter().filter_map(lit).collect();
+    let mut light = unmapped(painter, ground, grid).unwrap_or_else(|| Field::filled(grid, [0.0; 2]));
+    if !lines.is_empty() {
+        let has_pools = grid.cell_m() < BAND_CELL_M;
+        let even = if has_pools { EVEN } else { EVEN + POOLS_MEAN };
+        // Blurring softens the edges of the bands wherever cells are small enough to show them.
+        let soft = roads(&lines, grid.coarsened_to(2).padded(usize::from(has_pools)));
+        let halo = (grid.shift <= HALO_SHIFT).then(|| roads(&lines, halo_grid));
+        for color in 0..COLORS.len() {
+            let mut add = |field: &Field<f32>, strength: f32| {
+                light
+                    .values
+                    .iter_mut()
+                    .zip(field.resampled(grid).values)
+                    .for_each(|(light, more)| light[color] += more * strength);
+            };
+            add(&soft[color].blurred(usize::from(has_pools)), even);
+            halo.iter().for_each(|halo| add(&halo[color].blurred(HALO_BLUR).blurred(HALO_BLUR), HALO));
         }
-        let first_m = SPACING_M * f64::from(unit(hash(index as i64, 0, 6), 0));
-        stations(&line.points, first_m, SPACING_M, view.padded(line.width_m), |station, place, direction| {
-            let foot = place + direction.perp() * line.width_m * if station % 2 == 0 { 0.3 } else { -0.3 };
-            light.splat(Bounds::at(foot).padded(REACH_M), |light, node| {
-                light[color] += strength * falloff((node.distance_squared(foot) / (REACH_M * REACH_M)) as f32);
-            });
-        });
+        lines.iter().filter(|_| has_pools).for_each(|lit| add_pools(&mut light, *lit));
     }
     let mut texels = light.values.iter().any(|&light| light != [0.0; 2]).then(|| Field::filled(grid, [0; 4]))?;
     texels.update(
@@ -82,6 +91,49 @@ pub fn lamplight(painter: &Painter, land: &Land, grid: Grid) -> Option<Field<[u8
         |_, light| encode(light),
     );
     Some(texels)
+}
+
+/// The lights of the city that the data leaves out. There are none on water, in woods, or on mapped open ground.
+fn unmapped(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[f32; 2]>> {
+    let (land, atlas) = (&ground.land, &ground.land.atlas);
+    let strength = Some(patchwork::block_opacity(grid) * EVEN).filter(|&strength| strength > 0.0)?;
+    let mut share = natural::unmapped_city(land, natural::sprawl(land, grid)?)?;
+    let inks = painter.inks(ground, grid.coarsened_to(grid.shift + 1), Detail::Areas);
+    share
+        .update(&inks.map(|ink| (1.0 - ink.water()) * (1.0 - ink.trees())).resampled(grid), |share, bare| share * bare);
+    let (mut mask, areas) = (Mask::new(grid), atlas.areas.touching(grid.bounds()));
+    let open =
+        areas.into_iter().filter(|&area| !matches!(atlas.city.areas[area].kind, Residential | Commercial | Industrial));
+    open.for_each(|area| mask.region(atlas.region(area)));
+    share.update(&mask.coverage(), |share, open| share * (1.0 - open));
+    let lit = patchwork::streets(grid).zip(&patchwork::lit_lots(grid), |street, lot| [street * 0.8, lot * 3.0]);
+    Some(share.zip(&lit, |share, lit| lit.map(|light| light * share * strength)))
+}
+
+/// For each colour, the strength of the lamps over the roads and their pavements.
+fn roads(lines: &[Lit], grid: Grid) -> [Field<f32>; 2] {
+    let (mut light, mut mask) = ([0, 1].map(|_| Field::filled(grid, 0.0)), Mask::new(grid));
+    for (kind, (strength, color)) in LAMPS.into_iter().enumerate() {
+        let of_kind = lines.iter().filter(|lit| lit.2 == kind);
+        of_kind.for_each(|(_, line, _)| mask.stroke(&line.points, line.width_m + REACH_M, Cap::Round));
+        light[color].update(
+            &mask.coverage(),
+            #[inline(always)]
+            |light, covered| light + covered * strength,
+        );
+    }
+    light
+}
+
+fn add_pools(light: &mut Field<[f32; 2]>, (index, line, kind): Lit) {
+    let ((strength, color), view) = (LAMPS[kind], light.grid.bounds().padded(REACH_M + line.width_m));
+    let first_m = SPACING_M * f64::from(unit(hash(index as i64, 0, 6), 0));
+    stations(&line.points, first_m, SPACING_M, view, |station, place, direction| {
+        let foot = place + direction.perp() * line.width_m * if station % 2 == 0 { 0.5 } else { -0.5 };
+        light.splat(Bounds::at(foot).padded(REACH_M), |light, node| {
+            light[color] += strength * falloff((node.distance_squared(foot) / (REACH_M * REACH_M)) as f32);
+        });
+    });
 }
 
 #[inline(always)]

@@ -19,6 +19,9 @@ const PATCHES: Octaves =
 const SOIL: Octaves =
     Octaves { seed: 3, finest_shift: 2, amplitudes: &[0.4, 0.5, 0.55, 0.55, 0.55, 0.5, 0.5, 0.45, 0.45, 0.4] };
 
+/// Where bare ground is loose, and where things grow on it.
+const STONES: Octaves = Octaves { seed: 14, finest_shift: 0, amplitudes: &[0.3, 0.4, 0.5, 0.5, 0.45, 0.4, 0.3] };
+
 /// The upper limit of trees by latitude, after Körner's "Alpine Treelines".
 const TREELINE_M: [(f64, f32); 7] =
     [(0.0, 3800.0), (30.0, 3700.0), (42.0, 2300.0), (47.0, 2050.0), (60.0, 950.0), (69.0, 400.0), (90.0, -1500.0)];
@@ -120,15 +123,16 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
             },
         );
     }
-    let sprawl = land.sprawl.around(coarse).filter(|built| built.values.iter().any(|&built| built > SPRAWL[0]));
-    if let Some(mut sprawl) = sprawl.map(|built| built.resampled(coarse)) {
-        sprawl.update(
+    let sprawl = sprawl(land, coarse);
+    if let Some(sprawl) = &sprawl {
+        let mut leafiness = sprawl.clone();
+        leafiness.update(
             &soil,
             #[inline(always)]
-            |built, soil| ramp(SPRAWL[0], SPRAWL[1], built) * (1.3 + soil * 1.1),
+            |sprawl, soil| sprawl * (1.3 + soil * 1.1),
         );
         inks.update(
-            &sprawl,
+            &leafiness,
             #[inline(always)]
             |ink, sprawl| {
                 let leafy = ink.mix(gardens.wooded(8), ramp(0.0, 0.7, sprawl) * (1.0 - ink.trees()));
@@ -148,7 +152,39 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
             |ink, paved| ink.mix(yards, paved),
         );
     }
-    enlarged(inks, grid)
+    let mut inks = enlarged(inks, grid);
+    // Roofs have sharp edges, so they go on the finer cells.
+    let opacity = if detail == Detail::Picture { patchwork::block_opacity(grid) } else { 1.0 };
+    if let Some(share) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
+        inks.update(
+            &patchwork::blocks(grid).zip(&share.resampled(grid), |ink, share| (ink, share * opacity)),
+            #[inline(always)]
+            |ink, (block, share)| ink.mix(block, share),
+        );
+    }
+    inks
+}
+
+/// From 0 in the country to 1 within a few kilometres of a dense city. `None` if it is all country.
+pub fn sprawl(land: &Land, grid: Grid) -> Option<Field<f32>> {
+    let built = land.sprawl.around(grid).filter(|built| built.values.iter().any(|&built| built > SPRAWL[0]))?;
+    Some(built.map(|built| ramp(SPRAWL[0], SPRAWL[1], built)).resampled(grid))
+}
+
+/// How surely a place is city that the data leaves out: in its [`sprawl`], yet far from any building.
+pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> {
+    let grid = sprawl.grid;
+    let mapped = land.survey(grid).map(|surveys| surveys.map(|survey| survey.presence));
+    if mapped.as_ref().is_some_and(|mapped| mapped.values.iter().all(|&presence| presence >= 1.0)) {
+        return None;
+    }
+    let mapped = mapped.map_or_else(|| Field::filled(grid, 0.0), |mapped| mapped.resampled(grid));
+    sprawl.update(
+        &mapped,
+        #[inline(always)]
+        |sprawl, mapped| ramp(0.5, 0.95, sprawl) * (1.0 - mapped) * 0.85,
+    );
+    Some(sprawl)
 }
 
 /// A closed wood everywhere, of the trees that the altitude favours.
@@ -169,6 +205,18 @@ pub fn woods(land: &Land, grid: Grid) -> Field<Ink> {
     enlarged(inks, grid)
 }
 
+/// Bare rock, with fans of scree and tufts of scrub.
+pub fn rocks(grid: Grid) -> Field<Ink> {
+    let coarse = grid.coarsened_to(0);
+    let mut inks = Field::filled(coarse, palette::ROCK);
+    inks.update(
+        &STONES.on(coarse),
+        #[inline(always)]
+        |rock, stones| rock.mix(palette::SCREE, ramp(0.0, 0.5, stones)).mix(palette::SCRUB, ramp(-0.45, -0.8, stones)),
+    );
+    enlarged(inks, grid)
+}
+
 /// How settled a place is: up to 0.5 beside a lone house, and 1 or more in a village.
 fn settlement(survey: Survey) -> f32 {
     (survey.presence * 0.5).max(survey.built * 16.0)
@@ -181,7 +229,7 @@ fn wild(land: &Land, grid: Grid, detail_shift: i32, soil: &Field<f32>) -> Field<
         let hollows = wide.blurred(1).zip(&heights_m, |around_m, here_m| (around_m - here_m) * scale);
         [heights_m, wide.gradient(0), wide.gradient(1), hollows]
     });
-    let (patches, crops) = (PATCHES.on(grid), patchwork::tones(grid));
+    let (patches, crops) = (PATCHES.on(grid), patchwork::tones(grid, patchwork::FIELD_M));
     // A coarse cell holds both sides of an edge, and its slope understates the slopes within it.
     let blur = (0.03 + grid.cell_m() as f32 / 700.0).min(0.6);
     let steepening = 1.0 + (grid.cell_m() as f32 / 900.0).min(1.5);
@@ -240,7 +288,9 @@ impl Site {
         let green = scrub
             .mix(const { BROADLEAF.pigment() }.mix(const { CONIFER.pigment() }, conifers), ramp(-blur, blur, growth));
 
-        let bareness = slope + soil * 0.26 - patch * 0.08 - hollow * 0.1 + ramp(-350.0, 650.0, above_m) * 0.78;
+        // Scrub clings to the ledges of even the steepest face.
+        let bareness = ramp(0.0, 1.05, slope) * 1.05 + soil * 0.42 - patch * 0.08 - hollow * 0.1
+            + ramp(-350.0, 650.0, above_m) * 0.78;
         let stone = const { SCREE.pigment() }
             .mix(const { ROCK.pigment() }, ramp(0.25, 0.65, slope - hollow * 0.25 + patch * 0.15));
         let bare = green.mix(stone, ramp(-1.0, 1.0, (bareness - 0.95) / (0.02 + blur * 0.5)));

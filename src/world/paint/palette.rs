@@ -4,24 +4,31 @@ use super::Ink;
 
 pub const MEADOW: Ink = Ink::new([97, 116, 62], 80).wooded(2);
 pub const DRY_GRASS: Ink = Ink::new([134, 132, 80], 85).wooded(1);
-pub const ALPINE_GRASS: Ink = Ink::new([116, 119, 72], 95);
+pub const ALPINE_GRASS: Ink = Ink::new([122, 119, 74], 95);
 pub const STEPPE: Ink = Ink::new([158, 140, 102], 85);
 pub const SCRUB: Ink = Ink::new([88, 99, 60], 160).wooded(28);
 pub const BROADLEAF: Ink = Ink::new([62, 83, 43], 85).wooded(255);
 pub const CONIFER: Ink = Ink::new([47, 67, 43], 70).wooded(255);
-pub const SCREE: Ink = Ink::new([142, 140, 128], 120);
-pub const ROCK: Ink = Ink::new([120, 119, 108], 220);
+pub const SCREE: Ink = Ink::new([146, 139, 120], 120);
+pub const ROCK: Ink = Ink::new([131, 123, 104], 220);
 pub const SNOW: Ink = Ink::new([232, 236, 241], 22);
 pub const ICE: Ink = Ink::new([214, 226, 235], 40);
 pub const SAND: Ink = Ink::new([186, 170, 138], 40);
 pub const WETLAND: Ink = Ink::new([90, 104, 68], 130).wooded(8);
 
 pub const GARDENS: Ink = Ink::new([99, 114, 72], 125).wooded(52);
-pub const YARDS: Ink = Ink::new([134, 130, 122], 48).wooded(12);
-pub const WHARF: Ink = Ink::new([146, 142, 133], 45);
+pub const YARDS: Ink = Ink::new([126, 122, 112], 70).wooded(12);
+pub const ROOFSCAPE: [Ink; 5] = [
+    Ink::new([52, 56, 62], 30),
+    Ink::new([70, 86, 60], 30),
+    Ink::new([130, 124, 114], 30),
+    Ink::new([148, 116, 98], 30),
+    Ink::new([190, 184, 172], 30),
+];
+pub const WHARF: Ink = Ink::new([136, 132, 122], 60);
 pub const WORKS: Ink = Ink::new([136, 133, 126], 70);
-pub const LAWN: Ink = Ink::new([96, 122, 60], 60);
-pub const PARK: Ink = Ink::new([93, 119, 59], 70).wooded(72);
+pub const LAWN: Ink = Ink::new([99, 119, 66], 60);
+pub const PARK: Ink = Ink::new([95, 116, 64], 70).wooded(72);
 pub const CEMETERY: Ink = Ink::new([88, 110, 62], 100).wooded(120);
 pub const ORCHARD: Ink = Ink::new([108, 120, 68], 70);
 pub const FIELDS: [Ink; 6] = [
@@ -33,7 +40,7 @@ pub const FIELDS: [Ink; 6] = [
     Ink::new([152, 136, 100], 50),
 ];
 pub const FURROW: Ink = Ink::new([98, 88, 62], 45);
-pub const PITCH: Ink = Ink::new([84, 118, 64], 25);
+pub const PITCH: Ink = Ink::new([88, 114, 70], 25);
 pub const COURTS: [Ink; 3] =
     [Ink::new([160, 100, 76], 25), Ink::new([88, 120, 100], 20), Ink::new([112, 116, 120], 25)];
 pub const CROWN: Ink = Ink::new([62, 85, 44], 85);
@@ -43,18 +50,18 @@ pub const SLEEPER: Ink = Ink::new([84, 75, 67], 40).road();
 pub const STEEL: Ink = Ink::new([62, 58, 57], 0).road();
 pub const DIRT: Ink = Ink::new([156, 142, 114], 65).road();
 pub const PAVING: Ink = Ink::new([152, 148, 140], 28).road();
-pub const SQUARE: Ink = Ink::new([160, 154, 143], 32).road();
+pub const SQUARE: Ink = Ink::new([150, 144, 132], 42).road();
 pub const JOINT: Ink = Ink::new([112, 109, 103], 28).road();
 pub const KERB: Ink = Ink::new([178, 175, 168], 25).road();
 pub const GUTTER: Ink = Ink::new([66, 66, 66], 30).road();
 pub const PARKING: Ink = Ink::new([104, 104, 104], 36).road();
 pub const LANE: Ink = Ink::new([104, 103, 102], 30).road();
-pub const ASPHALT: Ink = Ink::new([90, 90, 92], 24).road();
+pub const ASPHALT: Ink = Ink::new([90, 89, 89], 40).road();
 pub const TYRE_MARKS: Ink = Ink::new([76, 76, 79], 40).road();
 pub const MARKING: Ink = Ink::new([216, 215, 208], 60).road();
 pub const CHALK: Ink = Ink::new([222, 226, 216], 20);
 
-pub const SEA: Ink = Ink::new([15, 45, 62], 0).wet();
+pub const SEA: Ink = Ink::new([15, 48, 60], 0).wet();
 pub const SHALLOWS: Ink = Ink::new([27, 66, 72], 20).wet();
 pub const LAKE: Ink = Ink::new([21, 46, 53], 0).wet();
 pub const RIVER: Ink = Ink::new([29, 54, 57], 10).wet();

@@ -9,8 +9,6 @@ mod noise;
 mod region;
 mod stroke;
 
-use std::sync::LazyLock;
-
 pub use field::{Field, Mix, smooth};
 pub use grid::{Bounds, Grid, floor};
 pub use mask::{Mask, OPAQUE};
@@ -19,26 +17,7 @@ pub use noise::{Octaves, hash, unit};
 pub use region::{Contour, Region, along_segment};
 pub use stroke::Cap;
 
-use crate::lanes::{Host, InstructionSet, Kernel};
-
-/// Runs `work`, which must be `#[inline(always)]`, compiled for the processor's widest vectors.
-/// Only whole-number and exactly rounded operations are vectorised, so the bits do not change.
-#[inline(always)]
-pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    struct Work<F>(F);
-    impl<T, F: FnOnce() -> T> Kernel for Work<F> {
-        type Output = T;
-
-        #[inline(always)]
-        fn run<L: Host>(self, _: L) -> T {
-            self.0()
-        }
-    }
-    // The renderer reports a bad `FACETT_SIMD`.
-    static WIDEST: LazyLock<InstructionSet> =
-        LazyLock::new(|| InstructionSet::from_env().unwrap_or(InstructionSet::Scalar));
-    WIDEST.run(Work(work))
-}
+pub use crate::lanes::vectorized;
 
 /// The nearest whole number, by adding one so large that no fraction fits beside it. Unlike `as`, it vectorises.
 #[inline(always)]

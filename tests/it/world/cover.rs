@@ -1,6 +1,6 @@
 //! Painted cover, trees and street lighting.
 
-use facett::city::{City, Line, LineKind, MappedTree};
+use facett::city::{AreaKind, City, Line, LineKind, MappedTree};
 use facett::world::{Class, Layer, PageKey, World};
 use glam::DVec2;
 
@@ -138,4 +138,12 @@ fn streets_in_town_are_lit_and_shed_as_much_light_from_afar() {
     };
     assert_near(light(8, 32) / light(8, 128), 1.0, 0.25);
     assert!(world.lamplight(PageKey { level: 8, x: 3, y: 0 }, 128).is_none());
+}
+
+#[test]
+fn the_city_beyond_an_extract_is_lit_but_a_mapped_lawn_is_not() {
+    let lawn = area(AreaKind::Grass, at(1500.0, -50.0), at(1850.0, 300.0));
+    let world = flat(City { buildings: blocks(-20..20, -20..20, 18.0), areas: vec![lawn], ..City::default() });
+    let is_lit = |y: i32| world.lamplight(PageKey { level: 8, x: 6, y }, 64).is_some();
+    assert_eq!([is_lit(0), is_lit(-2)], [false, true]);
 }
