@@ -88,8 +88,8 @@ impl Receivers<'_> {
         let centre = self.grid.across(casters, bounds.centre);
         let reach = DVec2::new(bounds.reach_m(self.grid.right), bounds.reach_m(self.grid.down));
         for level in finest..=self.level(casters, farthest_m * 1.002) {
-            // Shading steps off its surface by under two texels.
-            let reach = reach + 2.0 * texel_m(level);
+            // Shading steps off its surface by at most 2.2 texels.
+            let reach = reach + 2.25 * texel_m(level);
             let [first, last] = [centre - reach, centre + reach].map(|end| (end / page_m(level)).floor().as_ivec2());
             for y in first.y..=last.y {
                 keys.extend((first.x..=last.x).map(|x| ShadowKey { casters, level, x, y }));

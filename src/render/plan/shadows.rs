@@ -22,7 +22,7 @@ const REACH_M: f64 = 250_000.0;
 /// Terrain casts its shadows from cells no finer than this.
 const FINEST_TERRAIN_CELL_M: f64 = 32.0;
 /// Banks lower than this cast nothing, since shading looks for the terrain's shadows from as far above the ground.
-const LEAST_CASTER_M: f64 = 4.8;
+const LEAST_CASTER_M: f64 = 6.6;
 /// The size of the pixels that a texel serves, in texels, as far as trees are concerned. Texels of 4 m then have none.
 const PIXEL_TEXELS: f64 = 0.75;
 
@@ -72,11 +72,11 @@ impl Shadows {
     pub fn may_shade(&self, key: &ShadowKey, bounds: &Bounds) -> bool {
         let page = self.store.get(key).1;
         page.drawn.is_some_and(|(rect, nearest_m)| {
-            // The filter reaches two texels, along a receiver's plane that may lie almost along the rays.
+            // The lift and the filter reach four texels, along a receiver's plane that may lie almost along the rays.
             let (grid, texel_m) = (&self.grid, texel_m(key.level));
             let centre =
                 grid.across(key.casters, bounds.centre - grid.middle(*key)) / texel_m + SHADOW_PAGE as f64 / 2.0;
-            let reach = DVec2::new(bounds.reach_m(grid.right), bounds.reach_m(grid.down)) / texel_m + 3.0;
+            let reach = DVec2::new(bounds.reach_m(grid.right), bounds.reach_m(grid.down)) / texel_m + 4.0;
             let farthest_m = bounds.centre.dot(grid.sun) - bounds.reach_m(grid.sun) - 100.0 * texel_m;
             (centre + reach).cmpgt(DVec2::new(rect.left.into(), rect.top.into())).all()
                 && (centre - reach).cmplt(DVec2::new(rect.right.into(), rect.bottom.into())).all()

@@ -19,8 +19,6 @@ mergeable! {
         x: F<L>,
         y: F<L>,
         limit_m: F<L>,
-        /// No limit is less: the far side of a hill cannot shade its near side.
-        least_m: F<L>,
         step_x_m: F<L>,
         step_y_m: F<L>,
         sharpness: F<L>,
@@ -37,7 +35,6 @@ impl<L: Lanes> Taps<L> {
             x: zero,
             y: zero,
             limit_m: zero,
-            least_m: zero,
             step_x_m: zero,
             step_y_m: zero,
             sharpness: zero,
@@ -59,12 +56,15 @@ impl<L: Lanes> Shader<'_, L> {
         // A low sun draws the steps of a ridge's texels out into a comb, which sharpening would show.
         let crispness = if casters == Casters::Built { 1.0 } else { 0.0 };
         let blur_m = (point.pixel_m * blur_px).max(env.shadow_blur_m().max(least_m));
-        let (plane, lift_m, reach_m) = match casters {
-            Casters::Built => (material.normal, blur_m * material.shadow_lift, material.shadow_reach_m),
-            // These casters are a coarser ground than the one drawn, and may lie a little above it.
-            Casters::Terrain => (point.up, blur_m * 0.8, self.l.f(0.0)),
+        let (plane, lift, reach_m) = match casters {
+            Casters::Built => {
+                (material.normal, material.normal * (blur_m * material.shadow_lift), material.shadow_reach_m)
+            }
+            // These casters are a coarser ground than the one drawn, so all taps are lifted clear of it. Holding them
+            // against its plane would let a low sun through in stripes.
+            Casters::Terrain => (env.sun(), point.up * (blur_m * 1.1), self.l.f(0.0)),
         };
-        let position = plane * lift_m + point.position;
+        let position = point.position + lift;
 
         let (texel_m, per_texel_m) = (blur_m.power_of_two(), blur_m.per_power_of_two());
         let first_row = (SHADOW_LEVELS / 4 + casters as usize * SHADOW_LEVEL_COUNT) as i32 + SHADOW_LEVEL_OF_A_METRE
@@ -93,7 +93,6 @@ impl<L: Lanes> Shader<'_, L> {
             x,
             y,
             limit_m: depth_m - step_x_m * (x + 0.5) - step_y_m * (y + 0.5),
-            least_m: if casters == Casters::Terrain { depth_m } else { self.l.f(-1e30) },
             step_x_m,
             step_y_m,
             // Coarse texels are sharpened more, so that no line shows where the level changes.
@@ -107,8 +106,7 @@ impl<L: Lanes> Shader<'_, L> {
         let index = (page.equals(0) | taps.entry.equals(0)).select_word(0, page + taps.index);
         // Batches run down the picture and so down the page, so it is mostly the last row of taps that no pixel has read yet.
         (index + (2 * SHADOW_PAGE as u32 + 1)).prefetch(self.banks.shadows);
-        let eye_depth_m = eye_depth_m.reinterpret();
-        Taps { index, limit_m: taps.limit_m + eye_depth_m, least_m: taps.least_m + eye_depth_m, ..taps }
+        Taps { index, limit_m: taps.limit_m + eye_depth_m.reinterpret(), ..taps }
     }
 
     /// A quadratic B-spline over the taps.
@@ -119,9 +117,8 @@ impl<L: Lanes> Shader<'_, L> {
             let mut hidden = self.l.f(-0.5);
             for weight in b_spline(taps.y) {
                 let [a, b, c, _] = index.load4(self.banks.shadows);
-                let first_m = limit_m.max(taps.least_m);
-                let next_m = first_m + taps.step_x_m;
-                let line = a.reinterpret().gt(first_m).keep(across[0])
+                let next_m = limit_m + taps.step_x_m;
+                let line = a.reinterpret().gt(limit_m).keep(across[0])
                     + b.reinterpret().gt(next_m).keep(across[1])
                     + c.reinterpret().gt(next_m + taps.step_x_m).keep(across[2]);
                 hidden = line * weight + hidden;
