@@ -42,6 +42,7 @@ impl<L: Lanes> V3<L> {
         dot(self, other: Self) -> F<L> = self.x * other.x + self.y * other.y + self.z * other.z;
         length(self) -> F<L> = self.dot(self).sqrt();
         normalize(self) -> Self = self * (1.0 / self.dot(self).max(1e-20).sqrt());
+        max(self, other: Self) -> Self = Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z));
         mix(self, other: Self, share: F<L>) -> Self = self + (other - self) * share;
         cross(self, other: Self) -> Self = Self::new(
             self.y * other.z - self.z * other.y,

@@ -154,7 +154,8 @@ impl Daylight {
         let paled =
             |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.25 * grading.low_sun);
         // Away from lamps, the eye adapts further.
-        let moonlight = MOONLIGHT * (1.0 + 1.5 * grading.lights * (1.0 - conditions.town));
+        let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - conditions.town);
+        let moonlight = MOONLIGHT * (1.0 + 1.75 * wildness);
         let night = moonlight + grading.sky_glow * 0.8;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
@@ -180,7 +181,7 @@ impl Daylight {
             sky_beside: paled(beside).lerp(grading.grey * 0.36 + grading.veiled_sun * 0.45, grading.greyness)
                 + night * 0.5,
             sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.8, grading.greyness)
-                + moonlight * (0.45 - 0.2 * grading.greyness),
+                + moonlight * (0.45 + 0.3 * wildness - 0.2 * grading.greyness),
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
             sun_at_eye: sunlight(eye_km) * grading.direct,
             sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),

@@ -20,7 +20,7 @@ use crate::world::PAGE_CELLS;
 /// How far along its rays a page looks for mountains, each way from where they meet the sea's level.
 const REACH_M: f64 = 250_000.0;
 /// Terrain casts its shadows from cells no finer than this.
-const FINEST_TERRAIN_CELL_M: f64 = 32.0;
+const FINEST_TERRAIN_CELL_M: f64 = 16.0;
 /// Banks lower than this cast nothing, since shading looks for the terrain's shadows from as far above the ground.
 const LEAST_CASTER_M: f64 = 6.6;
 /// The size of the pixels that a texel serves, in texels, as far as trees are concerned. Texels of 4 m then have none.
@@ -130,16 +130,10 @@ impl Scenery<'_> {
         };
         if key.casters == Casters::Terrain {
             let page_side_m = (4.0 * texel_m).max(FINEST_TERRAIN_CELL_M) * PAGE_CELLS as f64;
-            let visit = |node: &Node| match node.bounds.axes[2].dot(grid.sun) {
-                _ if node.key.side_m() > page_side_m => Visit::Descend,
-                // Only a slope steeper than the sun is high can face away from it.
-                rise if (node.steepest - LEAST_CASTER_M * PAGE_CELLS as f64 / node.key.side_m())
-                    * (1.0 - rise * rise).max(0.0).sqrt()
-                    > rise =>
-                {
-                    Visit::Take
-                }
-                _ => Visit::Skip,
+            let visit = |node: &Node| match node.key.side_m() > page_side_m {
+                true => Visit::Descend,
+                false if may_cast(node, grid.sun) => Visit::Take,
+                false => Visit::Skip,
             };
             let caster = |node: &Node| (ModelKey::Ground { page: node.key, cells: MOST_CELLS }, node.middle);
             return self
@@ -159,6 +153,13 @@ impl Scenery<'_> {
         }
         casters
     }
+}
+
+/// Only a slope steeper than the sun's rays faces away from it, and it hides no more than its height less their fall.
+fn may_cast(node: &Node, sun: DVec3) -> bool {
+    let rise = node.bounds.axes[2].dot(sun);
+    let steepest_rise = node.steepest * (1.0 - rise * rise).max(0.0).sqrt();
+    (node.max_m - node.min_m) * (steepest_rise - rise) > LEAST_CASTER_M * steepest_rise
 }
 
 /// Where a ray from the sun meets the sea's level, or else passes closest to it.

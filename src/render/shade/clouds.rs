@@ -38,7 +38,7 @@ impl<L: Lanes> Shader<'_, L> {
         let silver_lining = towards_sun.squared().squared().squared().squared() * 0.7 + 0.7;
         let sunlit = env.sun_on_clouds() * ((depth * 1.5).decay() * silver_lining + 0.07);
         // Moonlight is raised to keep the land legible, which clouds do not need.
-        let diffuse = (1.0 - env.lights() * 0.45) / (depth * 0.22 + 1.0);
+        let diffuse = (1.0 - env.lights() * 0.58) / (depth * 0.22 + 1.0);
         let broken = sunlit + (env.sky_above() * 0.85 + env.bounce() * 0.45) * diffuse;
         // A closed deck is the grey of the dome, mottled by its thickness.
         let closed = dome * (1.0 - (here + self.clearing()) * 0.42 + (here - sunward) * 0.3);

@@ -81,6 +81,7 @@ impl<L: Lanes> Shader<'_, L> {
         let sky = env.sky_beside() * (1.0 - rise.abs()) + env.sky_above() * rise.max(0.0);
         // The sky's bright side lies low, so it shows the lie of gentle slopes.
         let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 1.2 + 1.0).max(0.0)) + sky;
+        let sky = sky.max(env.sky_beside() * 0.35);
         // What hides the sky is itself lit, so shade is never black. Walls face more of it than streets do.
         let hidden = (1.0 - material.openness) * (0.5 - rise.abs() * 0.2);
         let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4) + hidden;

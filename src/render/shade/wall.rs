@@ -171,7 +171,7 @@ fn on_wall<L: Lanes>(point: &Point<L>, face: &Face<L>) -> OnWall<L> {
     }
 }
 
-/// Buildings with hard outlines and floors of their own, about as tall as whatever really stands opposite.
+/// Outlines of buildings about as tall as whatever really stands opposite.
 #[inline(always)]
 fn mirrored_street<L: Lanes>(face: &Face<L>, at: &OnWall<L>, warp: F<L>, vague: Outlook<L>) -> Outlook<L> {
     let (l, path_m) = (warp.0, at.per_facing.min(4.0) * face.blocker_distance_m().max(12.0).min(40.0));
@@ -187,12 +187,9 @@ fn mirrored_street<L: Lanes>(face: &Face<L>, at: &OnWall<L>, warp: F<L>, vague: 
     let solid = (tower * ((top_m - y_m) * per_pixel_m + 0.5).saturate())
         .max(((blocker_m * 0.5 - y_m) * per_pixel_m + 0.5).saturate());
     let tone = (luck.field(20, 6) * 0.016 - 0.5) * tower;
-    let mut town = tower * 0.3 + 0.6 + tone * 1.1;
-    town = when!(per_pixel_m.gt(0.8), town, {
-        let floors = band((y_m * 0.28).fract() - 0.5, l.f(0.5), per_pixel_m * 3.6);
-        let bays = band((x * 8.0).fract() - 0.5, l.f(0.6), at.per_pixel_x_m * sharpness * (MIRRORED_WIDTH_M / 8.0));
-        town * (1.0 - floors * bays * per_pixel_m.ramp(0.8, 2.0) * 0.28)
-    });
+    let town = tower * 0.3 + tone * 0.8 + 0.6;
+    // From afar, hard outlines would read as stains.
+    let solid = solid * at.pixel_x_m.ramp(1.2, 0.4);
     // From above, what lies beyond is a haze of roofs, lighter and darker.
     let sky = (at.view_y + warp + tone * 0.3).ramp(-0.8, 0.05).squared();
     Outlook { sky: sky * (1.0 - solid), town: vague.town.mix(town, solid) }

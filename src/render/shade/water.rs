@@ -56,8 +56,9 @@ impl<L: Lanes> Shader<'_, L> {
         // Each wave's far side leans towards the shore, and its near side to the sky.
         let shoreward = (tilt.dot(level_view) * 22.0 + 1.0).max(0.0);
         let shore = (shelter * shoreward).min(1.0) * 0.85;
-        // Only the lamps' halo is mirrored: the pools beside a narrow river would make it brighter than its quays.
-        let lamps = lamplight * ((shoreward + 0.4) * share * (mirror * 1.6 + 0.22) / (lamplight.x * 9.0 + 1.0));
+        // Only the steepest faces catch the lamps, and pools count for little more than their halo, or rivers look paved.
+        let lamps =
+            lamplight * ((shoreward - 1.25).max(0.12) * share * (mirror * 2.4 + 0.33) / (lamplight.x * 9.0 + 1.0));
         Material {
             albedo: ground.albedo * (1.0 - mirror),
             normal,

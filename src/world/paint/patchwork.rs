@@ -62,7 +62,7 @@ pub fn blocks(grid: Grid) -> Field<Ink> {
                 |tone, _| tone,
             ),
             #[inline(always)]
-            |ink, tone| ink.mix(if tone > 0.0 { high } else { low }, tone * tone),
+            |ink, tone| ink.mix(if tone > 0.0 { high } else { low }, tone * tone * 0.7),
         );
     }
     inks.update(

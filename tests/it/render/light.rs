@@ -62,7 +62,7 @@ fn mountains_shade_the_ground_that_a_ray_to_the_sun_says_they_do() {
         let rise_m = |west_m: f64| world.ground_m(at - DVec2::X * west_m) - world.ground_m(at) - west_m * gradient;
         let hidden_by_m = (4..120).map(|step| rise_m(f64::from(step) * 50.0)).fold(f64::MIN, f64::max);
         // Only slopes that face the sun can tell a cast shadow from their own.
-        // Casters have cells of 32 m, so a ridge that the ray just clears or just meets decides nothing.
+        // Casters have cells of 16 m, so a ridge that the ray just clears or just meets decides nothing.
         if [3.0, 20.0].iter().any(|west_m| rise_m(*west_m) > rise_m(-west_m) - 2.0 * west_m * gradient)
             || hidden_by_m.abs() < 48.0
         {
