@@ -119,8 +119,9 @@ fn remainder(mut whole: Solid, parts: &[Solid]) -> Vec<Solid> {
         Solid { height_m, roof, ..solid.clone() }
     };
     if covered_share >= FILLED_SHARE {
-        // Where only the roofs were mapped as parts, the outline holds them up.
-        let underside_m = lowest(|part| part.min_height_m);
+        // Where only the roofs were mapped as parts, the outline holds them up. Steps beneath it do not.
+        let above = parts.iter().filter(|part| part.height_m > whole.min_height_m + 0.1);
+        let underside_m = above.map(|part| part.min_height_m).reduce(f64::min).unwrap_or(whole.height_m);
         return Vec::from_iter((underside_m > whole.min_height_m + 0.5).then(|| flattened(&whole, underside_m)));
     }
     // An outline's height is that of its tallest part, which says little about the gaps between many parts.

@@ -26,6 +26,16 @@ fn parts_replace_an_outline_that_they_fill() {
 }
 
 #[test]
+fn a_raised_outline_is_the_pedestal_between_its_steps_and_its_column() {
+    let steps = ("height=2", rectangle(0.0, 0.0, 20.0, 10.0));
+    let column = ("min_height=9|height=50", rectangle(8.0, 3.0, 12.0, 7.0));
+    assert_eq!(
+        solids("building=yes|min_height=2|height=9", &[steps, column]),
+        [way(1, 200.0, 2.0, 9.0), way(2, 200.0, 0.0, 2.0), way(3, 16.0, 9.0, 50.0)]
+    );
+}
+
+#[test]
 fn the_rest_of_an_outline_is_drawn_round_small_parts() {
     let corner = rectangle(0.0, 0.0, 4.0, 5.0);
     assert_eq!(
