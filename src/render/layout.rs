@@ -1,7 +1,7 @@
 //! The words that the plan writes and that shading reads, on either back end.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::lanes::{Bank, F, Lanes, V3};
 use crate::sky::daylight::{AIR_ENTRIES, DOME_COLUMNS, DOME_ROWS, HAZE_ENTRIES};
@@ -9,7 +9,7 @@ use crate::sky::daylight::{AIR_ENTRIES, DOME_COLUMNS, DOME_ROWS, HAZE_ENTRIES};
 /// All the memory that shading reads.
 #[derive(Clone, Copy)]
 pub struct Banks<'a> {
-    /// Uniforms and tables, at the offsets below; then ground pages' records and shadow page tables.
+    /// Uniforms and tables, at the offsets below; then ground pages' records, shadow page tables and reflections.
     pub frame: Bank<'a>,
     /// Clusters, faces and trees.
     pub shapes: Bank<'a>,
@@ -120,6 +120,17 @@ impl Casters {
     }
 }
 
+/// The factor on the blur of built shadows on ground seen edge on, where a pixel is long and sharp edges would be jagged.
+#[inline(always)]
+pub fn grazing_blur<L: Lanes>(per_facing: F<L>) -> F<L> {
+    (per_facing * 0.75 - 3.0).max(1.0).min(12.0)
+}
+
+/// The picture of lights on water: a cell's size, its steps to a lamp's full light, and how far ripples move a read.
+pub const REFLECTION_CELL_PX: Vec2 = Vec2::new(1.5, 3.0);
+pub const REFLECTION_STEPS: f32 = 4096.0;
+pub const REFLECTION_SWAY_PX: f32 = 16.0;
+
 /// A value that lanes can read from a bank.
 pub trait Uniform {
     type Lanes<L: Lanes>;
@@ -222,12 +233,18 @@ uniforms! {
         low_sunward: Vec3,
         low_away: Vec3,
         high_sky: Vec3,
-        /// What they mirror below it.
+        /// What they mirror below it, which is also what lights a street.
         mirrored_town: Vec3,
         sun_at_eye: Vec3,
         sun_on_clouds: Vec3,
         lights: f32,
         stars: f32,
+        /// The picture of lights on water: its first word, or 0; its first cell; and its last, from the first.
+        reflections: f32,
+        reflections_first: Vec3,
+        reflections_last: Vec3,
+        /// The colour of haze that the sun does not reach.
+        shaded_haze: Vec3,
         /// The least blur of a shadow that the weather allows.
         shadow_blur_m: f32,
         /// Switches, 0 or 1.

@@ -50,6 +50,8 @@ pub struct Daylight {
     pub dome: Vec<Vec3>,
     /// The colour that distance tends to.
     pub haze: Vec<Vec3>,
+    /// The same where the sun does not reach the air.
+    pub shaded_haze: Vec3,
     /// Direct sunlight, and the mean density of Rayleigh and Mie scatterers between there and the eye.
     pub air: Vec<(Vec3, [f32; 2])>,
     pub rayleigh_per_m: Vec3,
@@ -100,13 +102,13 @@ impl Grading {
         let low_sun = smoothstep(-0.04, 0.03, sun_sin_elevation) * smoothstep(0.35, 0.1, sun_sin_elevation);
         // Under cloud the eye opens up again, by what it had allowed for a low sun on the walls.
         let lifted = metered * 0.95 * smoothstep(-0.1, 0.02, sun_sin_elevation);
-        let grey = scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45).max(lifted * (0.7 + 0.25 * low_sun));
+        let grey = scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45).max(lifted * (0.7 - 0.1 * low_sun));
         let (greyness, lights) = (cloudiness * cloudiness * cloudiness, smoothstep(0.015, -0.10, sun_sin_elevation));
         Self {
             scale: WHITE_BALANCE * scale,
             greyness,
             grey: tint * grey,
-            veiled_sun: Vec3::splat(0.17).lerp(Vec3::new(0.31, 0.22, 0.11), low_sun) * grey,
+            veiled_sun: Vec3::splat(0.17).lerp(Vec3::new(0.62, 0.36, 0.12), low_sun) * grey,
             low_sun,
             lights,
             // Cloud sends the lamps' light back down.
@@ -155,7 +157,7 @@ impl Daylight {
             |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.25 * grading.low_sun);
         // Away from lamps, the eye adapts further.
         let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - conditions.town);
-        let moonlight = MOONLIGHT * (1.0 + 1.75 * wildness);
+        let moonlight = MOONLIGHT * (1.0 + 2.2 * wildness);
         let night = moonlight + grading.sky_glow * 0.8;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
@@ -170,6 +172,7 @@ impl Daylight {
         };
         Self {
             haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun),
+            shaded_haze: dome[DOME_ROWS / 4 * DOME_COLUMNS + DOME_COLUMNS * 3 / 4],
             dome,
             air: (0..AIR_ENTRIES).map(air_entry).collect(),
             // Aerial photographs are always corrected for some of the air's blue, and under cloud it has none.

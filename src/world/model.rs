@@ -88,6 +88,8 @@ pub struct ShapeTexel {
     pub openness: f32,
     /// How much of the ground is under a wood's crowns.
     pub canopy: f32,
+    /// How much of it is steep and broken.
+    pub crags: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
@@ -141,4 +143,20 @@ pub struct Tree {
     pub crown_radius_m: f32,
     pub conifer: bool,
     pub color: Color,
+}
+
+/// Linear light: sodium orange on main roads, a warm white elsewhere.
+pub const LAMP_COLORS: [[f32; 3]; 2] = [[1.0, 0.62, 0.28], [1.0, 0.8, 0.55]];
+
+/// A light that water mirrors.
+#[derive(Debug, Clone, Copy)]
+pub struct ShoreLight {
+    /// On the water's edge.
+    pub foot: DVec3,
+    /// Unit, and square to the shore. The water goes on at most `open_water_m` that way.
+    pub waterward: DVec2,
+    pub open_water_m: f64,
+    pub height_m: f64,
+    /// How much it has of each of the [`LAMP_COLORS`].
+    pub light: [f32; 2],
 }

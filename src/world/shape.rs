@@ -3,7 +3,7 @@
 use std::f32::consts::SQRT_2;
 
 use super::ground::{GROUND_SHIFT, Land, Surface};
-use super::paint::{Detail, Ink, VERGE_M};
+use super::paint::{Detail, Ink, VERGE_M, block_opacity};
 use super::raster::{Field, Grid, Octaves, ramp, smooth};
 use super::{Layer, PageKey, ShapeTexel, World, skyline};
 
@@ -39,13 +39,19 @@ impl World {
         let grid = if is_craggy && crag_grid.shift < smooth_grid.shift { crag_grid } else { smooth_grid };
 
         let inks = self.painter.inks(&self.ground, coarse, Detail::Areas);
+        let mut crags = Field::filled(grid, 0.0);
         if is_craggy {
             let mut roughness = inks.map(Ink::roughness);
             if coarse.shift <= GROUND_SHIFT + 1 && land.atlas.lines.any(coarse.bounds().padded(VERGE_M)) {
                 let classes = self.painter.inks(&self.ground, coarse, Detail::Classes);
                 roughness = roughness.zip(&classes, |roughness, ink| if ink.is_road() { 0.0 } else { roughness });
             }
-            slopes = with_crags(slopes.map(|field| field.resampled(grid)), roughness.resampled(grid));
+            slopes = slopes.map(|field| field.resampled(grid));
+            crags = add_crags(&mut slopes, roughness.resampled(grid));
+        }
+        // Made-up blocks are shaded as crags are, which from afar passes for walls and roofs.
+        if inks.values.iter().any(|ink| ink.roofs() > 0.0) {
+            crags.update(&inks.map(|ink| ink.roofs() * block_opacity(asked)).resampled(grid), f32::max);
         }
         let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);
         if let Some(detail_shift) = detail_shift.filter(|_| land.is_measured()) {
@@ -54,24 +60,27 @@ impl World {
         }
         let around = if grid == coarse { around } else { around.resampled(grid) };
         let [east, north] = slopes;
-        let texel = |((&east, &north), [openness, canopy, dry]): ((&f32, &f32), [f32; 3])| {
+        let texel = |((&east, &north), ([openness, canopy, dry], crags)): ((&f32, &f32), ([f32; 3], f32))| {
             let scale = -dry / (1.0 + east * east + north * north).sqrt();
-            ShapeTexel { normal: [east * scale, north * scale], openness, canopy }
+            ShapeTexel { normal: [east * scale, north * scale], openness, canopy, crags: crags * (1.0 - canopy) * dry }
         };
         Layer {
             cells: grid.width - 1,
-            texels: east.values.iter().zip(&north.values).zip(around.values).map(texel).collect(),
+            texels: east
+                .values
+                .iter()
+                .zip(&north.values)
+                .zip(around.values.into_iter().zip(crags.values))
+                .map(texel)
+                .collect(),
         }
     }
 
     /// The land's slope, smoothed so that a coarse DEM shows no facets, and then what roads and banks do to it.
     fn gradients(&self, grid: Grid, detail_shift: Option<i32>) -> [Field<f32>; 2] {
         let (ground, land) = (&self.ground, &self.ground.land);
-        let gradients = |heights_m: Field<f32>| [0, 1].map(|axis| heights_m.gradient(axis));
         let natural = match detail_shift {
-            Some(shift) => {
-                smooth(grid, shift, |grid| gradients(land.relief(grid.padded(1)).map(|sample| sample.height_m)))
-            }
+            Some(shift) => smooth(grid, shift, |grid| land.gradients(grid)),
             None => [0, 1].map(|_| Field::filled(grid, 0.0)),
         };
         if !ground.is_reshaped(grid, steepest(&natural)) {
@@ -79,8 +88,8 @@ impl World {
         }
         let relief = land.relief(grid.coarsened_to(GROUND_SHIFT).padded(1));
         let shaped_m = ground.reshape(&relief, Surface::QuayTop);
-        let changes = gradients(shaped_m.zip(&relief, |shaped_m, sample| shaped_m - sample.height_m));
-        [0, 1].map(|axis| natural[axis].zip(&changes[axis].resampled(grid), |natural, change| natural + change))
+        let changes_m = shaped_m.zip(&relief, |shaped_m, sample| shaped_m - sample.height_m);
+        [0, 1].map(|axis| natural[axis].zip(&changes_m.gradient(axis).resampled(grid), |slope, change| slope + change))
     }
 
     fn openness(&self, grid: Grid) -> Field<f32> {
@@ -104,10 +113,11 @@ fn steepest(slopes: &[Field<f32>; 2]) -> f32 {
     slopes.iter().flat_map(|field| &field.values).fold(0.0, |most, slope| most.max(slope.abs()))
 }
 
-fn with_crags([mut east, mut north]: [Field<f32>; 2], roughness: Field<f32>) -> [Field<f32>; 2] {
+/// Returns how craggy each node is.
+fn add_crags([east, north]: &mut [Field<f32>; 2], roughness: Field<f32>) -> Field<f32> {
     let (crags_m, mut shares) = (CRAGS.on(east.grid.padded(1)), east.clone());
     shares.update(
-        &north,
+        north,
         #[inline(always)]
         |east, north| ramp(CRAGGY[0], CRAGGY[1], (east * east + north * north).sqrt()),
     );
@@ -116,14 +126,14 @@ fn with_crags([mut east, mut north]: [Field<f32>; 2], roughness: Field<f32>) -> 
         #[inline(always)]
         |share, roughness| share * roughness,
     );
-    for (axis, slopes) in [&mut east, &mut north].into_iter().enumerate() {
+    for (axis, slopes) in [east, north].into_iter().enumerate() {
         slopes.update(
             &crags_m.gradient(axis).zip(&shares, |crag, share| crag * share),
             #[inline(always)]
             |slope, crag| slope + crag,
         );
     }
-    [east, north]
+    shares
 }
 
 /// The sky that hills leave. Opposite sides are averaged, since a plain slope is already in the normal.

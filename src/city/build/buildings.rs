@@ -7,7 +7,7 @@ use super::palette;
 use super::parts::{Footprint, Group};
 use super::surroundings::Survey;
 use crate::city::dice::Dice;
-use crate::city::tags::{BuildingTags, Kind, Role};
+use crate::city::tags::{BuildingTags, Kind, Material, Role};
 use crate::city::{Building, Polygon, Roof, RoofShape, Solid, rings};
 use crate::geo::LonLat;
 
@@ -84,10 +84,14 @@ impl Maker {
         if tags.kind == Kind::Canopy && tags.min_height_m.is_none() {
             min_height_m = (height_m - roof_m - CANOPY_THICKNESS_M).max(0.0);
         }
-        let plain = width_m < 2.5
+        // Mappers model a tower's glass strips and cladding as thin parts.
+        let is_facing = tags.role == Role::Part
+            && height_m - min_height_m > 20.0
+            && (tags.wall_material == Some(Material::Glass) || footprint.plan.perimeter_m() > 24.0);
+        let is_slight = width_m < 2.5 || (tags.role == Role::Part && footprint.area_m2 < 30.0);
+        let plain = (is_slight && !is_facing)
             || (height_m - roof_m - min_height_m < 2.0 && (shape != RoofShape::Skillion || roof_m < 20.0))
-            || matches!(tags.kind, Kind::Canopy | Kind::Structure)
-            || (tags.role == Role::Part && footprint.area_m2 < 30.0);
+            || matches!(tags.kind, Kind::Canopy | Kind::Structure);
         Solid {
             source: footprint.source.to_string(),
             plan: footprint.plan.clone(),

@@ -188,7 +188,9 @@ fn kind(tags: &Tags) -> Kind {
         "greenhouse" | "glasshouse" | "conservatory" => Kind::Greenhouse,
         "tower" | "chimney" | "silo" | "storage_tank" | "water_tower" | "monument" | "column" | "pillar"
         | "antenna" | "spire" | "mast" | "triumphal_arch" => Kind::Structure,
-        _ if is_structure(tags) || matches!(tags.text(Key::Historic), "monument" | "memorial") => Kind::Structure,
+        _ if is_structure(tags) || matches!(tags.text(Key::Historic), "monument" | "memorial" | "city_gate") => {
+            Kind::Structure
+        }
         _ => match tags.text(Key::Amenity) {
             "place_of_worship" => Kind::Church,
             "school" | "university" | "hospital" | "townhall" | "theatre" | "library" => Kind::Civic,

@@ -40,8 +40,9 @@ fn words<T>(layer: Option<Layer<T>>, word: impl Fn(T) -> u32) -> (u32, Vec<u32>)
 }
 
 /// Normals are stored as signed square roots, since a low sun shows every step in a gentle slope.
+/// Canopy and crags share a byte, on either side of its middle.
 fn shape_word(texel: ShapeTexel) -> u32 {
     let byte = |value: f32| (value + 0.5).clamp(0.0, 255.0) as u8;
     let [x, y] = texel.normal.map(|part| byte(part.abs().sqrt().copysign(part) * 127.0 + 127.0));
-    u32::from_le_bytes([x, y, byte(texel.openness * 255.0), byte(texel.canopy * 255.0)])
+    u32::from_le_bytes([x, y, byte(texel.openness * 255.0), byte((texel.canopy - texel.crags) * 127.0 + 127.0)])
 }

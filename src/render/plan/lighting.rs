@@ -11,7 +11,7 @@ use crate::world::World;
 
 /// A westerly, in the render frame.
 const WIND_MPS: DVec3 = DVec3::new(11.0, 0.0, -4.0);
-/// A multiple of the period of every noise that is laid on the ground at a pixel's scale.
+/// A multiple of the period of every noise on the ground with bumps of a metre or less.
 const NOISE_PERIOD_M: f64 = 8192.0;
 
 /// This many light the night sky fully.
@@ -59,7 +59,7 @@ pub fn tables(daylight: &Daylight) -> Vec<u32> {
     words
 }
 
-/// With the switches for shadows still off.
+/// With shadows and reflections still off.
 pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bool) -> Environment {
     let (grid, zenith) = (ShadowGrid::new(sky.sun), camera.projection.zenith.as_dvec3());
     let cloudiness = sky.cloudiness as f32;
@@ -91,9 +91,9 @@ pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bo
         sun_on_clouds: daylight.sun_on_clouds,
         lights: daylight.lights,
         stars: daylight.stars,
+        shaded_haze: daylight.shaded_haze,
         shadow_blur_m: cloudiness * cloudiness * cloudiness * 1.5,
         detailed: f32::from(detailed),
-        built_shadows: 0.0,
-        terrain_shadows: 0.0,
+        ..Environment::default()
     }
 }

@@ -8,6 +8,7 @@ mod ground;
 mod items;
 mod lighting;
 mod quadtree;
+mod reflections;
 mod shadow_grid;
 mod shadows;
 
@@ -21,6 +22,7 @@ use items::{Placer, Shapes, chunk_detail};
 use lighting::Lighting;
 use quadtree::{Node, Quadtree};
 use rayon::prelude::*;
+use reflections::Reflections;
 use rustc_hash::FxHashSet;
 use shadow_grid::{Receivers, ShadowKey};
 use shadows::{Scenery, Shadows};
@@ -62,6 +64,8 @@ pub struct Planner {
     chunks: Vec<Bounds>,
     simd: InstructionSet,
     lighting: Lighting,
+    /// Found when the lamps first come on.
+    reflections: Option<Reflections>,
     shapes: Shapes,
     maps: Maps,
     shadows: Shadows,
@@ -93,6 +97,7 @@ impl Planner {
             chunks,
             simd,
             lighting: Lighting::default(),
+            reflections: None,
             shapes: Store::new(bank_bytes),
             maps: Store::new(bank_bytes),
             shadows: Shadows::new(bank_bytes / 2),
@@ -120,7 +125,7 @@ impl Planner {
         self.shadows.store.next_round();
         self.quadtree.settle();
         let (detailed, in_color) = (shot.quality != Quality::Draft, output != Output::Truth);
-        let Self { quadtree, chunks, simd, lighting, shapes, maps, shadows } = self;
+        let Self { quadtree, chunks, simd, lighting, reflections, shapes, maps, shadows } = self;
         let (scenery, world) = (Scenery { quadtree, chunks, simd: *simd }, &*quadtree.world);
         let camera = Camera::new(world.frame(), shot.view, in_color);
         let volume = camera.volume(region);
@@ -168,6 +173,15 @@ impl Planner {
                 place(&sightings, shapes, &camera.projection, region)
             },
         );
+        if detailed && in_color && environment.lights > 0.0 {
+            let start = frame.len();
+            if let Some(cells) =
+                reflections.get_or_insert_with(|| Reflections::new(world)).draw(&camera, region, &mut frame)
+            {
+                environment.reflections = start as f32;
+                [environment.reflections_first, environment.reflections_last] = cells;
+            }
+        }
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));
         frame[ENVIRONMENT..][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));
         frame[RECORDS..][..records.len()].copy_from_slice(&records);
@@ -204,8 +218,11 @@ fn cast_shadows(
     shadows: &mut Shadows,
     shapes: &mut Shapes,
 ) -> Vec<ShadowKey> {
-    let pages =
-        |seen: &Sighting| [Casters::Built, Casters::Terrain].map(|casters| receivers.pages(casters, seen.bounds));
+    let pages = |seen: &Sighting| {
+        let is_ground = matches!(seen.model, ModelKey::Ground { .. });
+        [(Casters::Built, is_ground), (Casters::Terrain, false)]
+            .map(|(casters, grazed)| receivers.pages(casters, seen.bounds, grazed))
+    };
     let wanted: Vec<_> = sightings.par_iter().with_min_len(16).map(pages).collect();
     let mut keys = Vec::from_iter(wanted.iter().flatten().flatten().copied().collect::<FxHashSet<_>>());
     keys.sort_unstable();

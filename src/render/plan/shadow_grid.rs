@@ -3,8 +3,12 @@
 use glam::{DVec2, DVec3};
 
 use super::camera::Camera;
+use crate::geo::EARTH_RADIUS_M;
+use crate::lanes::{Lanes, Scalar};
 use crate::render::bounds::{Bounds, Volume};
-use crate::render::layout::{Casters, SHADOW_CORE, SHADOW_LEVEL_COUNT, SHADOW_LEVEL_OF_A_METRE, SHADOW_PAGE};
+use crate::render::layout::{
+    Casters, SHADOW_CORE, SHADOW_LEVEL_COUNT, SHADOW_LEVEL_OF_A_METRE, SHADOW_PAGE, grazing_blur,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ShadowKey {
@@ -67,27 +71,29 @@ pub struct Receivers<'a> {
 }
 
 impl Receivers<'_> {
-    pub fn pages(&self, casters: Casters, bounds: Bounds) -> Vec<ShadowKey> {
+    /// If it may be `grazed`, its blur follows [`grazing_blur`].
+    pub fn pages(&self, casters: Casters, bounds: Bounds, grazed: bool) -> Vec<ShadowKey> {
         let mut keys = Vec::new();
-        self.mark(casters, bounds, &mut keys);
+        self.mark(casters, bounds, grazed, &mut keys);
         keys.sort_unstable();
         keys.dedup();
         keys
     }
 
-    fn mark(&self, casters: Casters, bounds: Bounds, keys: &mut Vec<ShadowKey>) {
+    fn mark(&self, casters: Casters, bounds: Bounds, grazed: bool, keys: &mut Vec<ShadowKey>) {
         if !self.volume.touches(&bounds) {
             return;
         }
         let nearest_m = bounds.distance_m(self.camera.view.eye);
-        let finest = self.level(casters, nearest_m * 0.998);
+        let finest = self.level(casters, self.camera.pixel_m(nearest_m * 0.998));
         if bounds.half_m.max_element() * 2.0 > page_m(finest) {
-            return bounds.halves().into_iter().for_each(|half| self.mark(casters, half, keys));
+            return bounds.halves().into_iter().for_each(|half| self.mark(casters, half, grazed, keys));
         }
         let farthest_m = bounds.centre.distance(self.camera.view.eye) + bounds.half_m.length();
         let centre = self.grid.across(casters, bounds.centre);
         let reach = DVec2::new(bounds.reach_m(self.grid.right), bounds.reach_m(self.grid.down));
-        for level in finest..=self.level(casters, farthest_m * 1.002) {
+        let blur = if grazed { self.greatest_blur(&bounds, farthest_m) } else { 1.0 };
+        for level in finest..=self.level(casters, self.camera.pixel_m(farthest_m * 1.002) * blur) {
             // Shading steps off its surface by at most 2.2 texels.
             let reach = reach + 2.25 * texel_m(level);
             let [first, last] = [centre - reach, centre + reach].map(|end| (end / page_m(level)).floor().as_ivec2());
@@ -97,10 +103,23 @@ impl Receivers<'_> {
         }
     }
 
+    fn greatest_blur(&self, bounds: &Bounds, farthest_m: f64) -> f64 {
+        let (view, lens) = (&self.camera.view, &self.camera.projection);
+        let up = lens.zenith.as_dvec3();
+        let facing = if lens.perspective > 0.0 {
+            ((bounds.centre - view.eye).dot(up).abs() - bounds.reach_m(up)) / farthest_m
+        } else {
+            view.forward.dot(up).abs()
+        };
+        // The vertical there leans away from the eye's.
+        let facing = (facing - farthest_m / EARTH_RADIUS_M).max(0.01) * 0.998;
+        grazing_blur(Scalar.f(1.0 / facing as f32)).1.into()
+    }
+
     /// As `shade::shadow` chooses it.
-    fn level(&self, casters: Casters, distance_m: f64) -> u8 {
+    fn level(&self, casters: Casters, pixel_m: f64) -> u8 {
         let (blur_px, least_m) = casters.blur();
-        let blur_m = (self.camera.pixel_m(distance_m) * f64::from(blur_px)).max(self.least_blur_m).max(least_m.into());
+        let blur_m = (pixel_m * f64::from(blur_px)).max(self.least_blur_m).max(least_m.into());
         (libm::ilogb(blur_m) + SHADOW_LEVEL_OF_A_METRE).clamp(0, SHADOW_LEVEL_COUNT as i32 - 1) as u8
     }
 }

@@ -1,8 +1,9 @@
-//! The ground: its painted layers, blended into the parent page's, with grain and woods' crowns on top.
+//! The ground: its painted layers, blended into the parent page's, with finer texture on top.
 
 use super::vertex::morph;
-use super::{Material, Point, Shader, color};
-use crate::lanes::{F, Lanes, U, V3, mergeable, noise, noise_with_slope, when};
+use super::{Material, Point, Shader, color, texture};
+use crate::lanes::{F, Lanes, U, V3, mergeable, when};
+use crate::render::layout::grazing_blur;
 use crate::render::store::ALIGN_WORDS;
 
 mergeable! {
@@ -34,29 +35,51 @@ const LAMP_BRIGHTNESS: f32 = 2.6;
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn ground(self, point: &Point<L>, page: OnPage<L>) -> Material<L> {
-        let (cover, shape) = (self.layer(&page, 0), self.layer(&page, 1));
+        let shape = self.layer(&page, 1);
         let normal = self.ground_normal(point, &page, shape);
+        let (per_facing, per_level) = (point.per_facing(normal), point.per_facing(point.up));
+        let cover = self.cover(point, &page, per_facing);
         let painted = self.handles(&page, OWN_LAYERS);
         let inherited = self.handles(&page, PARENT_LAYERS);
         let mut material =
-            Material::matte(color::linear(cover.first), normal, shape.first.z * (shape.first.z * 0.4 + 0.48) + 0.12);
-        let place = point.position + self.env.eye_wrapped();
+            Material::matte(color::linear(cover.first), normal, shape.first.z * (shape.first.z * 0.4 + 0.42) + 0.18);
+        material.shadow_blur = grazing_blur(per_facing.min(per_level));
         // Between the pixel's width and its length on the ground.
-        let grain_m = point.pixel_m * (point.view.dot(point.up).abs() * -1.4 + 2.4);
+        let grain_m = point.pixel_m * (per_facing.min(5.0) * 0.33 + 0.6);
 
-        let grainy = self.detailed() & grain_m.lt(0.06);
-        material.albedo = when!(grainy, material.albedo, material.albedo * grain(place, grain_m, material.albedo));
+        material.albedo = when!(self.detailed() & grain_m.lt(0.06), material.albedo, {
+            material.albedo * texture::grain(point.position + self.env.eye_wrapped(), grain_m, material.albedo)
+        });
+        let bumpiness = shape.last * (255.0 / 127.0) - 1.0;
         material = when!(
-            self.detailed() & shape.last.gt(0.02) & grain_m.lt(24.0),
+            self.detailed() & bumpiness.abs().gt(0.02) & grain_m.lt(texture::SMOOTH_FROM_M),
             material,
-            crowns(material, place, grain_m, shape.last)
+            texture::bumpy(material, self.place(point), grain_m, bumpiness)
         );
         let lamplight = when!(!(painted[2] | inherited[2]).equals(0), material.glow, {
             color::linear(self.layer(&page, 2).first) * (self.env.lights() * LAMP_BRIGHTNESS)
         });
         material.glow = lamplight * material.albedo.mix(self.l.v3([0.14; 3]), self.l.f(0.3));
-        material = when!(cover.last.gt(0.002), material, self.water(point, material, place, cover.last, lamplight));
+        material = when!(cover.last.gt(0.002), material, self.water(point, material, cover.last, lamplight));
         when!(!(painted[3] | inherited[3]).equals(0), material, overlaid(material, self.layer(&page, 3)))
+    }
+
+    /// Near ground seen edge on is read three times along the pixel, or road markings would be jagged.
+    #[inline(always)]
+    fn cover(self, point: &Point<L>, page: &OnPage<L>, per_facing: F<L>) -> Texel<L> {
+        let middle = self.layer(page, 0);
+        let reach_m = (per_facing - 3.0).min(30.0) * point.pixel_m * point.pixel_m.ramp(0.3, 0.15) * 0.36;
+        when!(self.detailed() & reach_m.gt(0.0), middle, {
+            let along_u = V3::from_row(page.record.load4_shared(self.banks.frame)).dot(point.view) * reach_m;
+            let along_v = V3::from_row((page.record + 4).load4_shared(self.banks.frame)).dot(point.view) * reach_m;
+            let mut sum = middle;
+            for way in [-1.0, 1.0] {
+                let (u, v) = ((along_u * way + page.u).saturate(), (along_v * way + page.v).saturate());
+                let texel = self.layer(&OnPage { u, v, ..*page }, 0);
+                sum = Texel { first: sum.first + texel.first, last: sum.last + texel.last };
+            }
+            Texel { first: sum.first * (1.0 / 3.0), last: sum.last * (1.0 / 3.0) }
+        })
     }
 
     #[inline(always)]
@@ -164,36 +187,6 @@ fn texel_index<L: Lanes>(handle: U<L>, u: F<L>, v: F<L>) -> (U<L>, F<L>, F<L>) {
 fn blend<L: Lanes>([a, b, c, d]: [U<L>; 4], weights: [U<L>; 4]) -> U<L> {
     const MASK: u32 = 0x00ff_00ff;
     ((a & MASK) * weights[0] + (b & MASK) * weights[1]) + ((c & MASK) * weights[2] + (d & MASK) * weights[3])
-}
-
-/// Grit in paving and blades in grass, finer than any layer.
-#[inline(always)]
-fn grain<L: Lanes>(place: V3<L>, grain_m: F<L>, albedo: V3<L>) -> F<L> {
-    let greenness = (albedo.y / (albedo.z + 0.01)).ramp(1.1, 2.2);
-    let fine = noise(place.x * 64.0, place.z * 64.0) * grain_m.ramp(0.016, 0.006);
-    let coarse = noise(place.x * 16.0 + place.z * 4.0, place.z * 16.0 - place.x * 4.0) * grain_m.ramp(0.06, 0.02);
-    (fine + coarse * 0.6) * (greenness * 0.22 + 0.08) + 1.0
-}
-
-/// A wood too far off for its trees to be drawn: round crowns with dark gaps, in stands of uneven height.
-#[inline(always)]
-fn crowns<L: Lanes>(ground: Material<L>, place: V3<L>, grain_m: F<L>, canopy: F<L>) -> Material<L> {
-    let (crown, crown_x, crown_z) =
-        noise_with_slope((place.x + place.z * 0.5) * 0.125, (place.z - place.x * 0.5) * 0.125);
-    let (stand, stand_x, stand_z) =
-        noise_with_slope((place.x - place.z * 0.5) * 0.031_25, (place.z + place.x * 0.5) * 0.031_25);
-    let near = canopy * grain_m.ramp(8.0, 3.0) * grain_m.ramp(0.3, 1.5);
-    let far = canopy * grain_m.ramp(24.0, 10.0) * grain_m.ramp(0.3, 1.5);
-    let tilt = V3::new(
-        crown_x * near * 0.4 + stand_x * far * 0.15,
-        canopy.0.f(0.0),
-        crown_z * near * 0.4 + stand_z * far * 0.15,
-    );
-    Material {
-        albedo: ground.albedo * (crown * near * 0.5 + stand * far * 0.22 + 1.0),
-        normal: (ground.normal - tilt).normalize(),
-        ..ground
-    }
 }
 
 /// Overlays partly shine, so that they read in shade and at night.

@@ -52,11 +52,11 @@ impl<L: Lanes> Shader<'_, L> {
         let path_m = point.distance_m * (1.0 / 65_535.0);
         let depth =
             env.rayleigh_per_m() * (air[3].field(0, 16) * path_m) + env.mie_per_m() * (air[3].field(16, 16) * path_m);
-        Air {
-            sunlight: V3::from_row(air),
-            clearness: V3::new(veil(depth.x), veil(depth.y), veil(depth.z)),
-            distant: V3::from_row(rows.haze.load4(self.banks.frame)),
-        }
+        let clearness = V3::new(veil(depth.x), veil(depth.y), veil(depth.z));
+        // Under a low sun, near air lies in the shade of the land.
+        let distant =
+            V3::from_row(rows.haze.load4(self.banks.frame)).mix(env.shaded_haze(), clearness.y.squared() * 0.55);
+        Air { sunlight: V3::from_row(air), clearness, distant }
     }
 
     #[inline(always)]
@@ -83,9 +83,9 @@ impl<L: Lanes> Shader<'_, L> {
         let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 1.2 + 1.0).max(0.0)) + sky;
         let sky = sky.max(env.sky_beside() * 0.35);
         // What hides the sky is itself lit, so shade is never black. Walls face more of it than streets do.
-        let hidden = (1.0 - material.openness) * (0.5 - rise.abs() * 0.2);
-        let surroundings = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4) + hidden;
-        sky * material.openness + env.bounce() * surroundings
+        let hidden = (1.0 - material.openness) * (0.5 - rise.abs() * 0.08);
+        let below = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4);
+        sky * material.openness + env.bounce() * below + env.mirrored_town() * hidden
     }
 
     /// The sun's highlight on a mirror, as a share of sunlight before Fresnel's factor.

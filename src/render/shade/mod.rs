@@ -9,7 +9,9 @@ pub mod resolve;
 mod roof;
 mod rooms;
 mod shadow;
+mod shops;
 mod sky;
+mod texture;
 mod tree;
 pub mod truth;
 pub mod vertex;
@@ -56,6 +58,8 @@ mergeable! {
         /// How far to step out before looking for shadows: along the normal in blurs, and towards the sun.
         shadow_lift: F<L>,
         shadow_reach_m: F<L>,
+        /// A factor on the blur of shadows.
+        shadow_blur: F<L>,
     }
 }
 
@@ -63,8 +67,9 @@ impl<L: Lanes> Material<L> {
     #[inline(always)]
     fn matte(albedo: V3<L>, normal: V3<L>, openness: F<L>) -> Self {
         let zero = openness.0.f(0.0);
-        let glow = V3::splat(zero);
-        Self { albedo, normal, openness, glow, glint: zero, mirror: zero, shadow_lift: zero, shadow_reach_m: zero }
+        let (glow, shadow_blur) = (V3::splat(zero), openness.0.f(1.0));
+        let [glint, mirror, shadow_lift, shadow_reach_m] = [zero; 4];
+        Self { albedo, normal, openness, glow, glint, mirror, shadow_lift, shadow_reach_m, shadow_blur }
     }
 }
 
@@ -198,6 +203,12 @@ impl<'a, L: Lanes> Shader<'a, L> {
         // The sky's depth is 0, which must not make infinities.
         let (lens, depth) = (self.lens, fragment.depth.max(1e-12));
         (lens.depth_offset() - depth * lens.parallel()) / (depth * lens.perspective() - lens.depth_slope())
+    }
+
+    /// In the render frame, to a few centimetres far from the origin. Finer patterns count from the wrapped eye.
+    #[inline(always)]
+    fn place(self, point: &Point<L>) -> V3<L> {
+        point.position + self.lens.eye_rest() + self.lens.eye_whole()
     }
 
     /// False in drafts.

@@ -2,6 +2,7 @@
 
 use crate::lanes::{F, Lanes, M, U};
 use crate::render::layout::class;
+use crate::render::shot::View;
 
 /// The standard pattern of 4× multisampling, in eighths of a pixel from its corner.
 pub const SAMPLE_EIGHTHS: [[u32; 2]; 4] = [[3, 1], [7, 3], [1, 5], [5, 7]];
@@ -9,8 +10,9 @@ pub const CENTRE_EIGHTHS: [u32; 2] = [4, 4];
 
 /// Samples of one surface whose depths differ by more than this share lie on either side of a ridge.
 const RIDGE: f32 = 0.02;
-/// Past this share they may, and their mean would then lie over a hidden valley.
+/// Past this share they may, and their mean would then lie over a hidden valley. Within 100 m, none is deep enough to show.
 const MAYBE_RIDGE: f32 = 0.004;
+const DEPTH_AT_100_M: f32 = View::NEAR_M as f32 / 100.0;
 
 /// A fragment's spot holds x and y in eighths of a pixel, then how many quarters of the pixel it covers.
 pub const SPOT_Y_SHIFT: u32 = 12;
@@ -78,7 +80,7 @@ impl<L: Lanes> Samples<L> {
     #[inline(always)]
     pub fn inside(&self) -> Fragment<L> {
         let [a, b, c, d] = self.depths;
-        let doubtful = (a - d).abs().max((b - c).abs()).gt(a * MAYBE_RIDGE);
+        let doubtful = (a - d).abs().max((b - c).abs()).gt(a * MAYBE_RIDGE) & a.lt(DEPTH_AT_100_M);
         Fragment {
             surface: self.surfaces[0],
             depth: doubtful.select(a, ((a + d) + (b + c)) * 0.25),

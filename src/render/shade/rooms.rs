@@ -4,16 +4,23 @@ use super::Shader;
 use super::face::{Face, band};
 use super::wall::{InGrid, OnWall};
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, U, V3, hash, noise, unit_from_hash, when};
+use crate::lanes::{F, Lanes, U, V3, hash, unit_from_hash, when};
 
-/// The room behind a window.
+/// Rooms are drawn one by one while a pixel spans up to this many, and are all points of light by the second.
+const ROOMS_IN_A_PIXEL: [f32; 2] = [1.3, 2.1];
+
+/// A wall's rooms, as one pixel sees them.
 #[derive(Clone, Copy)]
-pub(super) struct Room<L: Lanes> {
-    pub luck: U<L>,
-    /// How far the pixel can tell it from the next.
-    pub distinct: F<L>,
-    /// The share of the pixel that is its glass.
+pub(super) struct Rooms<L: Lanes> {
+    pub seed: U<L>,
+    /// The share of the pixel that is glass, and the share of its windows that frames and eaves leave.
     pub glass: F<L>,
+    pub unobscured: F<L>,
+}
+
+#[inline(always)]
+pub(super) fn room_luck<L: Lanes>(seed: U<L>, bay: F<L>, storey: F<L>) -> U<L> {
+    hash(seed + bay.truncate() + (storey.truncate() << 9))
 }
 
 impl<L: Lanes> Shader<'_, L> {
@@ -23,30 +30,25 @@ impl<L: Lanes> Shader<'_, L> {
         face: &Face<L>,
         at: &OnWall<L>,
         grid: &InGrid<L>,
-        room: Room<L>,
+        rooms: Rooms<L>,
         masonry: V3<L>,
     ) -> V3<L> {
         let (l, lights, building) = (self.l, self.env.lights(), hash(face.seed));
         let office = (face.is(Pattern::Office) | face.is(Pattern::Glass)).keep(1.0);
-        let busy = unit_from_hash(building).squared() * 0.26 + 0.08;
+        let busy = unit_from_hash(building).squared() * 0.28 + 0.1;
         let coolness = office * building.field(12, 2) * 0.17 + 0.2;
-        let near = when!(room.distinct.gt(0.0), l.v3([0.0; 3]), {
-            // Floors are worked late, or left, in stretches.
-            let patch =
-                noise(grid.x.floor() * 0.11 + building.field(8, 8), grid.y.floor() * 0.8 + building.field(16, 8));
-            let share = (patch * (office * 0.16 + 0.1) + busy).max(0.01).mix(0.7, grid.shop) * lights;
-            let luck = hash(room.luck);
-            let on = ((share - unit_from_hash(luck)) * 40.0).saturate() * (luck.field(8, 6) * 0.02 + 0.35);
-            let dimmed = face.is(Pattern::Glass).select(0.5, 0.95);
-            tint(coolness - 0.3 + luck.field(14, 4) * 0.04)
-                * (on * dimmed * room.glass * room.distinct * furnishings(grid, luck))
+        let distinct = grid.pixel_x.max(grid.pixel_y).ramp(ROOMS_IN_A_PIXEL[1], ROOMS_IN_A_PIXEL[0]);
+        let near = when!(distinct.gt(0.0), l.v3([0.0; 3]), {
+            let share = busy.mix(0.7, grid.shop) * lights;
+            let [light, cooler] = lit_windows(grid, rooms.seed, share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
+            let dimmed = face.is(Pattern::Glass).select(0.65, 1.25);
+            tint(coolness + cooler) * (light * dimmed * rooms.unobscured * distinct * furnishings(grid, rooms.seed))
         });
-        let shown = when!(room.distinct.lt(1.0), near, {
+        let shown = when!(distinct.lt(1.0), near, {
             let below_eaves = ((at.height_m - at.y_m) * at.per_pixel_y_m).saturate();
-            let points = sparkle(grid, face.seed + (face.extent << 12), busy * lights);
-            tint(coolness) * (points * below_eaves * (1.0 - room.distinct)) + near
+            tint(coolness) * (sparkle(grid, rooms.seed, busy * lights) * below_eaves * (1.0 - distinct)) + near
         });
-        let from_the_street = lights / (at.y_m.abs() * (at.y_m.abs() * 0.012 + 0.12) + 1.0) * (1.0 - room.glass);
+        let from_the_street = lights / (at.y_m.abs() * (at.y_m.abs() * 0.012 + 0.12) + 1.0) * (1.0 - rooms.glass);
         masonry * l.v3([0.2, 0.13, 0.065]) * from_the_street + shown
     }
 }
@@ -56,13 +58,37 @@ fn tint<L: Lanes>(coolness: F<L>) -> V3<L> {
     coolness.0.v3([1.0, 0.55, 0.2]).mix(coolness.0.v3([0.85, 0.88, 0.8]), coolness.saturate())
 }
 
+/// The light of the four windows about a pixel, and how much cooler it is than their building's. Floors are worked late,
+/// or left, in stretches, which differ from the `share` that is lit by up to `patchiness` times it.
+#[inline(always)]
+fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, share: F<L>, patchiness: F<L>) -> [F<L>; 2] {
+    let (l, x, y) = (share.0, grid.x - 0.5, grid.y - 0.5);
+    let (per_x, per_y) =
+        (grid.per_pixel_x.max(1.0 / ROOMS_IN_A_PIXEL[0]), grid.per_pixel_y.max(1.0 / ROOMS_IN_A_PIXEL[0]));
+    let (mut light, mut cooler, mut covered) = (l.f(0.0), l.f(0.0), l.f(0.0));
+    for storey in [y.floor(), y.floor() + 1.0] {
+        let (up, floor) = (band(y - storey, grid.height, per_y), hash(hash(seed + storey.truncate())));
+        for bay in [x.floor(), x.floor() + 1.0] {
+            let stretch = hash(floor + ((bay.truncate() + (floor >> 29) + 8) >> 3));
+            let share = share * ((unit_from_hash(hash(stretch)) * 2.0 - 1.0) * patchiness + 1.0);
+            let luck = hash(room_luck(seed, bay, storey));
+            let seen = ((share - unit_from_hash(luck)) * 40.0).saturate() * band(x - bay, grid.width, per_x) * up;
+            let shining = seen * (luck.field(8, 6) * 0.02 + 0.35);
+            (light, covered) = (light + shining, covered + seen);
+            cooler = shining * (luck.field(14, 4) * 0.04 - 0.3) + cooler;
+        }
+    }
+    // The tone map lifts dim pixels, so a window that lay across several would swell and throb as it moved.
+    [light * (covered * 0.6 + 0.4), cooler / light.max(1e-6)]
+}
+
 /// A factor on a near room's light: a bright ceiling, a blind part way down, and dark furniture.
 #[inline(always)]
-fn furnishings<L: Lanes>(grid: &InGrid<L>, luck: U<L>) -> F<L> {
-    let visible = grid.pixel_y.ramp(0.25, 0.1);
-    when!(visible.gt(0.0), luck.0.f(1.0), {
+fn furnishings<L: Lanes>(grid: &InGrid<L>, seed: U<L>) -> F<L> {
+    let visible = grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.5, 0.2);
+    when!(visible.gt(0.0), seed.0.f(1.0), {
+        let luck = hash(room_luck(seed, grid.x.floor(), grid.y.floor()));
         let (x, y) = (grid.x.fract() - 0.5, (grid.y.fract() - 0.5) / grid.height);
-
         let per_pixel = grid.per_pixel_y * grid.height;
         let blind = ((y - (0.7 - luck.field(18, 3) * 0.11)) * per_pixel + 0.5).saturate();
         let desk = ((luck.field(21, 2) * 0.05 - 0.32 - y) * per_pixel + 0.5).saturate()

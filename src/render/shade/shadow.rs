@@ -54,8 +54,9 @@ impl<L: Lanes> Shader<'_, L> {
         let (env, frame) = (self.env, self.banks.frame);
         let (blur_px, least_m) = casters.blur();
         // A low sun draws the steps of a ridge's texels out into a comb, which sharpening would show.
-        let crispness = if casters == Casters::Built { 1.0 } else { 0.0 };
-        let blur_m = (point.pixel_m * blur_px).max(env.shadow_blur_m().max(least_m));
+        let crispness = if casters == Casters::Built { 1.0 / material.shadow_blur } else { self.l.f(0.0) };
+        let pixel_m = if casters == Casters::Built { point.pixel_m * material.shadow_blur } else { point.pixel_m };
+        let blur_m = (pixel_m * blur_px).max(env.shadow_blur_m().max(least_m));
         let (plane, lift, reach_m) = match casters {
             Casters::Built => {
                 (material.normal, material.normal * (blur_m * material.shadow_lift), material.shadow_reach_m)
@@ -96,7 +97,7 @@ impl<L: Lanes> Shader<'_, L> {
             step_x_m,
             step_y_m,
             // Coarse texels are sharpened more, so that no line shows where the level changes.
-            sharpness: (1.0 + 1.3 * crispness) - blur_m * per_texel_m * (0.65 * crispness),
+            sharpness: (1.3 - blur_m * per_texel_m * 0.65) * crispness + 1.0,
         }
     }
 

@@ -2,10 +2,11 @@
 
 use super::face::{Face, band, stripes};
 use super::light::fresnel_schlick;
-use super::rooms::Room;
+use super::rooms::{Rooms, room_luck};
+use super::shops::ShopFront;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, U, V3, hash, mergeable, noise, unit_from_hash, when};
+use crate::lanes::{F, Lanes, M, U, V3, hash, mergeable, noise, unit_from_hash, when};
 use crate::render::layout::WALL_STEPS_PER_M;
 
 /// How far glass lies behind the face of a masonry wall.
@@ -20,7 +21,7 @@ pub(super) struct OnWall<L: Lanes> {
     pub y_m: F<L>,
     pixel_x_m: F<L>,
     pixel_y_m: F<L>,
-    per_pixel_x_m: F<L>,
+    pub per_pixel_x_m: F<L>,
     pub per_pixel_y_m: F<L>,
     /// The view's parts along the wall and up it, and the cosine at which it meets it.
     view_x: F<L>,
@@ -39,9 +40,10 @@ pub(super) struct InGrid<L: Lanes> {
     pub pixel_y: F<L>,
     pub per_pixel_x: F<L>,
     pub per_pixel_y: F<L>,
-    bay_m: F<L>,
-    storey_m: F<L>,
-    width: F<L>,
+    pub bays: F<L>,
+    pub bay_m: F<L>,
+    pub storey_m: F<L>,
+    pub width: F<L>,
     pub height: F<L>,
     /// 1 on a ground floor of shops.
     pub shop: F<L>,
@@ -103,30 +105,30 @@ impl<L: Lanes> Shader<'_, L> {
         // Storeys go on below the base, so that a house on a cliff does not stand on a blank plinth.
         let below_eaves = ((at.height_m - at.y_m) * at.per_pixel_y_m + 0.5).saturate();
         let across = stripes(grid.x, grid.width, grid.pixel_x, grid.per_pixel_x);
-        let glass = across * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y) * below_eaves;
-        let mut opening = Opening { glass, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
+        let panes = across * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y);
+        let mut opening = Opening { glass: panes * below_eaves, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
         let nearness = point.pixel_m.ramp(0.22, 0.1) * (1.0 - curtain) * below_eaves;
         opening = when!(nearness.gt(0.0), opening, joinery(at, &grid, opening, nearness));
 
+        let seed = hash(face.seed + (face.extent << 12));
+        let shopping = point.pixel_m.ramp(0.3, 0.15) * (has_shops(face) & grid.y.lt(1.2) & grid.y.gt(-0.2)).keep(1.0);
+        let front = when!(shopping.gt(0.0), ShopFront::none(l), ShopFront::new(at, &grid, seed, curtain, shopping));
+        opening.glass = opening.glass.max(front.door_glass) * (1.0 - front.painted);
+
         // No two rooms are alike, as far as the pixel can tell them apart.
-        let room = Room {
-            luck: hash(
-                hash(face.seed + (face.extent << 12)) + grid.x.floor().truncate() + (grid.y.floor().truncate() << 9),
-            ),
-            distinct: grid.pixel_x.max(grid.pixel_y).ramp(0.9, 0.4),
-            glass: opening.glass,
-        };
-        let luck = unit_from_hash(room.luck);
-        let blind = l.f(0.25).mix(luck.squared() * luck, room.distinct);
+        let distinct = grid.pixel_x.max(grid.pixel_y).ramp(0.9, 0.4);
+        let luck = unit_from_hash(room_luck(seed, grid.x.floor(), grid.y.floor()));
+        let blind = l.f(0.25).mix(luck.squared() * luck, distinct);
         let interior = (l.v3([0.13, 0.12, 0.10]) * blind + l.v3([0.012, 0.016, 0.022]))
-            .mix(wall.albedo * (blind * 0.2 + 0.1), curtain);
-        let masonry = (wall.albedo * (opening.relief - curtain * 0.25)).mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
+            .mix(wall.albedo * (blind * 0.14 + 0.05), curtain);
+        let masonry = (wall.albedo * (opening.relief - curtain * 0.35)).mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
+        let masonry = masonry.mix(front.paint, front.painted);
 
         // Panes are never quite flush, which is what makes a glass tower glitter.
-        let warp = (luck * 0.05 - 0.025) * room.distinct;
+        let warp = (luck * 0.05 - 0.025) * distinct * opening.glass;
         let (rise, reflected) = (at.view_y + warp, face.normal * (at.facing * 2.0) + point.view);
-        let coating = (wall.albedo * 0.75 + l.v3([0.07; 3])) * curtain + l.v3([0.07, 0.08, 0.095]);
-        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing)) * opening.glass.max(curtain * 0.25);
+        let coating = (wall.albedo * 0.62 + l.v3([0.05; 3])) * curtain + l.v3([0.07, 0.08, 0.095]);
+        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing)) * opening.glass.max(curtain * 0.12);
         let mut outlook =
             Outlook { sky: (rise - skyline_sin).ramp(-0.6, 0.05).squared(), town: skyline_sin * 0.5 + 0.75 };
         outlook = when!(curtain.gt(0.0), outlook, mirrored_street(face, at, warp, outlook));
@@ -136,7 +138,10 @@ impl<L: Lanes> Shader<'_, L> {
         });
         Glazed {
             albedo: masonry.mix(interior, opening.glass),
-            glow: when!(self.env.lights().gt(0.0), glow, glow + self.lamps(face, at, &grid, room, masonry)),
+            glow: when!(self.env.lights().gt(0.0), glow, {
+                let rooms = Rooms { seed, glass: opening.glass, unobscured: opening.glass / panes.max(0.01) };
+                glow + self.lamps(face, at, &grid, rooms, masonry)
+            }),
             glint,
             ..wall
         }
@@ -147,6 +152,8 @@ impl<L: Lanes> Shader<'_, L> {
         let env = self.env;
         let low = env.low_away().mix(env.low_sunward(), (sunward * 0.5 + 0.5).squared().squared());
         let sky = low.mix(env.high_sky(), rise.ramp(0.05, 0.6));
+        // Coatings are never neutral, or a tower would vanish against the sky.
+        let sky = sky.mix(V3::splat(sky.y), self.l.f(0.35));
         sky * outlook.sky + env.mirrored_town() * (outlook.town * (1.0 - outlook.sky))
     }
 }
@@ -187,7 +194,13 @@ fn mirrored_street<L: Lanes>(face: &Face<L>, at: &OnWall<L>, warp: F<L>, vague: 
     let solid = (tower * ((top_m - y_m) * per_pixel_m + 0.5).saturate())
         .max(((blocker_m * 0.5 - y_m) * per_pixel_m + 0.5).saturate());
     let tone = (luck.field(20, 6) * 0.016 - 0.5) * tower;
-    let town = tower * 0.3 + tone * 0.8 + 0.6;
+    let town = tower * 0.45 + tone * 1.1 + 0.6;
+    let town = when!(at.pixel_x_m.lt(0.3), town, {
+        let (per_bay, per_storey) = (at.per_pixel_x_m * sharpness * 3.0, per_pixel_m * 3.6);
+        let windows = stripes(x * (MIRRORED_WIDTH_M / 3.0), l.f(0.5), 1.0 / per_bay, per_bay)
+            * stripes(y_m * (1.0 / 3.6), l.f(0.55), 1.0 / per_storey, per_storey);
+        town * ((0.275 - windows) * tower * at.pixel_x_m.ramp(0.3, 0.15) * 0.3 + 1.0)
+    });
     // From afar, hard outlines would read as stains.
     let solid = solid * at.pixel_x_m.ramp(1.2, 0.4);
     // From above, what lies beyond is a haze of roofs, lighter and darker.
@@ -211,13 +224,18 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
 }
 
 #[inline(always)]
+fn has_shops<L: Lanes>(face: &Face<L>) -> M<L> {
+    face.is(Pattern::Flats) | face.is(Pattern::Office) | face.is(Pattern::Glass)
+}
+
+#[inline(always)]
 fn in_grid<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> InGrid<L> {
-    let bay_m = face.extent.field(0, 16) / (face.counts.field(16, 8).max(1.0) * WALL_STEPS_PER_M);
+    let bays = face.counts.field(16, 8).max(1.0);
+    let bay_m = face.extent.field(0, 16) / (bays * WALL_STEPS_PER_M);
     let storey_m = at.height_m / face.counts.field(24, 8).max(1.0);
     let (per_bay_m, per_storey_m) = (1.0 / bay_m, 1.0 / storey_m);
     let (y, per_pixel_y) = (at.y_m * per_storey_m, at.per_pixel_y_m * storey_m);
-    let has_shops = face.is(Pattern::Flats) | face.is(Pattern::Office) | face.is(Pattern::Glass);
-    let shop = has_shops.keep(band(y - 0.5, y.0.f(1.0), per_pixel_y));
+    let shop = has_shops(face).keep(band(y - 0.5, y.0.f(1.0), per_pixel_y));
     InGrid {
         x: at.x_m * per_bay_m,
         y,
@@ -225,6 +243,7 @@ fn in_grid<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> InGrid<L> {
         pixel_y: at.pixel_y_m * per_storey_m,
         per_pixel_x: at.per_pixel_x_m * bay_m,
         per_pixel_y,
+        bays,
         bay_m,
         storey_m,
         width: (face.finish.field(24, 4) * (1.0 / 15.0)).max(shop * 0.76),

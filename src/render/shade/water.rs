@@ -3,6 +3,8 @@
 use super::light::fresnel_schlick;
 use super::{Material, Point, Shader};
 use crate::lanes::{F, Lanes, V3, noise, noise_with_slope, when};
+use crate::render::layout::{REFLECTION_CELL_PX, REFLECTION_STEPS, REFLECTION_SWAY_PX};
+use crate::world::LAMP_COLORS;
 
 /// Of water square on, by Fresnel's equations at an index of 1.33.
 const REFLECTANCE: f32 = 0.02;
@@ -10,15 +12,9 @@ const REFLECTANCE: f32 = 0.02;
 impl<L: Lanes> Shader<'_, L> {
     /// Covers a share of the ground, whose albedo is already the water's own colour there.
     #[inline(always)]
-    pub(super) fn water(
-        self,
-        point: &Point<L>,
-        ground: Material<L>,
-        place: V3<L>,
-        share: F<L>,
-        lamplight: V3<L>,
-    ) -> Material<L> {
+    pub(super) fn water(self, point: &Point<L>, ground: Material<L>, share: F<L>, lamplight: V3<L>) -> Material<L> {
         let pixel_m = point.pixel_m * point.per_facing(point.up).sqrt();
+        let (place, wrapped) = (self.place(point), point.position + self.env.eye_wrapped());
         let mut tilt = self.l.v3([0.0; 3]);
         // Each train of waves: its frequency, steepness and heading. Powers of two keep the noise's period.
         for (per_m, steepness, [cos, sin]) in [
@@ -30,6 +26,7 @@ impl<L: Lanes> Shader<'_, L> {
         ] {
             let strength = (pixel_m * per_m).ramp(0.6, 0.2) * (pixel_m * per_m).ramp(0.0005, 0.002) * steepness;
             tilt = when!(self.detailed() & strength.gt(0.0), tilt, {
+                let place = if per_m >= 1.0 { wrapped } else { place };
                 // Deep-water waves travel at the square root of their length.
                 let travel = self.env.time_s() * (1.2 * f32::sqrt(per_m));
                 let along = (place.x * cos + place.z * sin) * per_m + travel;
@@ -59,6 +56,10 @@ impl<L: Lanes> Shader<'_, L> {
         // Only the steepest faces catch the lamps, and pools count for little more than their halo, or rivers look paved.
         let lamps =
             lamplight * ((shoreward - 1.25).max(0.12) * share * (mirror * 2.4 + 0.33) / (lamplight.x * 9.0 + 1.0));
+        let lamps = when!(self.env.reflections().gt(0.0), lamps, {
+            self.shore_lights(point, tilt) * ((shoreward.squared().min(4.0) * 0.55 + 0.15) * share * (mirror + 0.25))
+                + lamps
+        });
         Material {
             albedo: ground.albedo * (1.0 - mirror),
             normal,
@@ -76,5 +77,29 @@ impl<L: Lanes> Shader<'_, L> {
             mirror: mirror * (1.0 - shore),
             ..ground
         }
+    }
+
+    /// From the picture that `plan::reflections` draws, swayed by the ripples.
+    #[inline(always)]
+    fn shore_lights(self, point: &Point<L>, tilt: V3<L>) -> V3<L> {
+        let (lens, env, last) = (self.lens, self.env, self.env.reflections_last());
+        let per_m = lens.focal_px() / point.position.dot(lens.forward()).max(0.01);
+        let sway = (tilt.x + tilt.z) * (lens.focal_px() * 0.045);
+        let sway_px = sway.max(-REFLECTION_SWAY_PX).min(REFLECTION_SWAY_PX);
+        let x =
+            (point.position.dot(lens.right()) * per_m + lens.centre_x_px() + sway_px) * (1.0 / REFLECTION_CELL_PX.x);
+        let y = (point.position.dot(lens.down()) * per_m + lens.centre_y_px()) * (1.0 / REFLECTION_CELL_PX.y);
+        let column = (x.floor() - env.reflections_first().x).max(0.0).min(last.x);
+        let row = (y.floor() - env.reflections_first().y).max(0.0).min(last.y);
+        let index = (row * (last.x + 2.0) + column).truncate() + env.reflections().truncate();
+        let [a, b, ..] = index.load4(self.banks.frame);
+        let [c, d, ..] = (index + (last.x + 2.0).truncate()).load4(self.banks.frame);
+        let mut light = self.l.v3([0.0; 3]);
+        for (shift, color) in [(0, LAMP_COLORS[0]), (16, LAMP_COLORS[1])] {
+            let upper = a.field(shift, 16).mix(b.field(shift, 16), x.fract());
+            light =
+                self.l.v3(color) * upper.mix(c.field(shift, 16).mix(d.field(shift, 16), x.fract()), y.fract()) + light;
+        }
+        light * (env.lights() * (1.5 / REFLECTION_STEPS))
     }
 }

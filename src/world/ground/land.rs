@@ -139,8 +139,12 @@ impl Land {
 
     /// The land's slopes east and north, on a lattice of at least 64 m that spans the grid.
     pub fn slopes(&self, grid: Grid) -> [Field<f32>; 2] {
-        let heights_m =
-            self.relief(Grid::covering(grid.bounds(), survey::SHIFT).padded(1)).map(|sample| sample.height_m);
+        self.gradients(Grid::covering(grid.bounds(), survey::SHIFT))
+    }
+
+    /// The land's slopes east and north at every node.
+    pub fn gradients(&self, grid: Grid) -> [Field<f32>; 2] {
+        let heights_m = self.relief(grid.padded(1)).map(|sample| sample.height_m);
         [heights_m.gradient(0), heights_m.gradient(1)]
     }
 

@@ -22,7 +22,7 @@ const FLOW_BLUR: usize = 6;
 
 /// Over this distance from the coast, a river comes down to the sea by up to this height.
 const ESTUARY_M: f32 = 400.0;
-const GREATEST_LAG_M: f32 = 5.0;
+const GREATEST_LAG_M: f32 = 10.0;
 
 /// A lake, river or pool.
 pub struct Body {

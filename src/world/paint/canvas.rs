@@ -8,7 +8,7 @@ use crate::city::Color;
 use crate::world::CoverTexel;
 use crate::world::raster::{Cap, Field, Grid, Mask, Mix, OPAQUE, ramp, rounded, vectorized};
 
-/// A material as bytes that blend together: red, green, blue, water, mottle, trees and road.
+/// A material as bytes that blend together: red, green, blue, water, mottle, trees, road and made-up roofs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Ink(u64);
 
@@ -38,6 +38,10 @@ impl Ink {
         self.with(6, 0)
     }
 
+    pub const fn roofed(self) -> Self {
+        self.with(7, 255)
+    }
+
     const fn with(self, byte: u32, value: u8) -> Self {
         Self(self.0 & !(255 << (8 * byte)) | (value as u64) << (8 * byte))
     }
@@ -62,6 +66,10 @@ impl Ink {
     #[inline(always)]
     pub fn trees(self) -> f32 {
         ((self.0 >> 40) as i32 & 255) as f32 / 255.0
+    }
+
+    pub fn roofs(self) -> f32 {
+        f32::from(self.bytes()[7]) / 255.0
     }
 
     pub fn is_road(self) -> bool {

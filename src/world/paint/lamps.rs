@@ -1,8 +1,11 @@
 //! Street lighting: lit roads with a pool under each lamp, in a wide, faint halo that water mirrors.
 
-use super::{Detail, Painter, natural, patchwork};
-use crate::city::AreaKind::{Commercial, Industrial, Residential};
+use glam::DVec2;
+
+use super::shore_lights::QuayLamp;
+use super::{Detail, Ink, Painter, natural, patchwork};
 use crate::city::{Line, LineKind};
+use crate::world::LAMP_COLORS;
 use crate::world::atlas::stations;
 use crate::world::ground::Ground;
 use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, hash, ramp, rounded, unit};
@@ -26,9 +29,6 @@ const HALO_BLUR: usize = 2;
 const EVEN: f32 = 0.1;
 const POOLS_MEAN: f32 = 0.1;
 const HALO: f32 = 0.06;
-
-/// Linear light: sodium orange on main roads, a warm white elsewhere.
-const COLORS: [[f32; 3]; 2] = [[1.0, 0.62, 0.28], [1.0, 0.8, 0.55]];
 
 /// How bright each kind of lamp is, and which colour it has.
 const LAMPS: [(f32, usize); 4] = [(1.0, 0), (0.6, 1), (0.35, 1), (0.16, 1)];
@@ -71,7 +71,7 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
         // Blurring softens the edges of the bands wherever cells are small enough to show them.
         let soft = roads(&lines, grid.coarsened_to(2).padded(usize::from(has_pools)));
         let halo = (grid.shift <= HALO_SHIFT).then(|| roads(&lines, halo_grid));
-        for color in 0..COLORS.len() {
+        for color in 0..LAMP_COLORS.len() {
             let mut add = |field: &Field<f32>, strength: f32| {
                 light
                     .values
@@ -84,6 +84,11 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
         }
         lines.iter().filter(|_| has_pools).for_each(|lit| add_pools(&mut light, *lit));
     }
+    let quays = ground.waters.quay_index.touching(grid.bounds().padded(REACH_M)).into_iter();
+    let quays = quays.filter(|_| grid.cell_m() < BAND_CELL_M).map(|quay| &ground.waters.quays[quay]);
+    for lamp in quays.filter_map(|quay| QuayLamp::on(ground, quay)) {
+        add_pool(&mut light, lamp.foot, lamp.strength * 0.6, lamp.color);
+    }
     let mut texels = light.values.iter().any(|&light| light != [0.0; 2]).then(|| Field::filled(grid, [0; 4]))?;
     texels.update(
         &light,
@@ -93,21 +98,13 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
     Some(texels)
 }
 
-/// The lights of the city that the data leaves out. There are none on water, in woods, or on mapped open ground.
+/// The lights of the city that the data leaves out, wherever its blocks are painted.
 fn unmapped(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[f32; 2]>> {
-    let (land, atlas) = (&ground.land, &ground.land.atlas);
     let strength = Some(patchwork::block_opacity(grid) * EVEN).filter(|&strength| strength > 0.0)?;
-    let mut share = natural::unmapped_city(land, natural::sprawl(land, grid)?)?;
-    let inks = painter.inks(ground, grid.coarsened_to(grid.shift + 1), Detail::Areas);
-    share
-        .update(&inks.map(|ink| (1.0 - ink.water()) * (1.0 - ink.trees())).resampled(grid), |share, bare| share * bare);
-    let (mut mask, areas) = (Mask::new(grid), atlas.areas.touching(grid.bounds()));
-    let open =
-        areas.into_iter().filter(|&area| !matches!(atlas.city.areas[area].kind, Residential | Commercial | Industrial));
-    open.for_each(|area| mask.region(atlas.region(area)));
-    share.update(&mask.coverage(), |share, open| share * (1.0 - open));
-    let lit = patchwork::streets(grid).zip(&patchwork::lit_lots(grid), |street, lot| [street * 0.8, lot * 3.0]);
-    Some(share.zip(&lit, |share, lit| lit.map(|light| light * share * strength)))
+    natural::unmapped_city(&ground.land, natural::sprawl(&ground.land, grid)?)?;
+    let roofs = painter.inks(ground, grid.coarsened_to(grid.shift + 1), Detail::Areas).map(Ink::roofs);
+    let lights = patchwork::lights(grid, ground.land.sprawl.along);
+    Some(lights.zip(&roofs.resampled(grid), |lit, share| lit.map(|light| light * share * strength)))
 }
 
 /// For each colour, the strength of the lamps over the roads and their pavements.
@@ -130,9 +127,13 @@ fn add_pools(light: &mut Field<[f32; 2]>, (index, line, kind): Lit) {
     let first_m = SPACING_M * f64::from(unit(hash(index as i64, 0, 6), 0));
     stations(&line.points, first_m, SPACING_M, view, |station, place, direction| {
         let foot = place + direction.perp() * line.width_m * if station % 2 == 0 { 0.5 } else { -0.5 };
-        light.splat(Bounds::at(foot).padded(REACH_M), |light, node| {
-            light[color] += strength * falloff((node.distance_squared(foot) / (REACH_M * REACH_M)) as f32);
-        });
+        add_pool(light, foot, strength, color);
+    });
+}
+
+fn add_pool(light: &mut Field<[f32; 2]>, foot: DVec2, strength: f32, color: usize) {
+    light.splat(Bounds::at(foot).padded(REACH_M), |light, node| {
+        light[color] += strength * falloff((node.distance_squared(foot) / (REACH_M * REACH_M)) as f32);
     });
 }
 
@@ -141,7 +142,7 @@ fn encode(light: [f32; 2]) -> [u8; 4] {
     // Where pools overlap, dimming every channel alike keeps the colour.
     let scale = 1.0 / if light[0] + light[1] > 1.0 { light[0] + light[1] } else { 1.0 };
     let mut texel = 0xff00_0000;
-    for (channel, (sodium, white)) in COLORS[0].iter().zip(COLORS[1]).enumerate() {
+    for (channel, (sodium, white)) in LAMP_COLORS[0].iter().zip(LAMP_COLORS[1]).enumerate() {
         // Within two levels of the sRGB curve, from square roots alone.
         let half = ((light[0] * sodium + light[1] * white) * scale).sqrt();
         let encoded = 0.585_122 * half + 0.783_14 * half.sqrt() - 0.368_262 * half.sqrt().sqrt();

@@ -10,6 +10,7 @@ mod overlay;
 mod palette;
 mod patchwork;
 mod roads;
+pub mod shore_lights;
 mod water;
 
 use std::sync::OnceLock;
@@ -19,6 +20,7 @@ pub use canvas::Ink;
 pub use lamps::lamplight;
 pub use natural::Conifers;
 pub use overlay::{Overlay, paint_overlays};
+pub use patchwork::block_opacity;
 pub use roads::VERGE_M;
 pub use water::is_open_sea;
 

@@ -155,11 +155,13 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
     let mut inks = enlarged(inks, grid);
     // Roofs have sharp edges, so they go on the finer cells.
     let opacity = if detail == Detail::Picture { patchwork::block_opacity(grid) } else { 1.0 };
-    if let Some(share) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
+    if let Some(shares) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
         inks.update(
-            &patchwork::blocks(grid).zip(&share.resampled(grid), |ink, share| (ink, share * opacity)),
+            &patchwork::blocks(grid, land.sprawl.along).zip(&shares.resampled(grid), |ink, shares| (ink, shares)),
             #[inline(always)]
-            |ink, (block, share)| ink.mix(block, share),
+            |ink, (block, [city, hills])| {
+                ink.mix(block.roofed(), city * opacity).mix(palette::WOODED_HILLS, hills * opacity)
+            },
         );
     }
     inks
@@ -171,8 +173,9 @@ pub fn sprawl(land: &Land, grid: Grid) -> Option<Field<f32>> {
     Some(built.map(|built| ramp(SPRAWL[0], SPRAWL[1], built)).resampled(grid))
 }
 
-/// How surely a place is city that the data leaves out: in its [`sprawl`], yet far from any building.
-pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> {
+/// How surely a place is city that the data leaves out: in its [`sprawl`], yet far from any building. The second share
+/// is where such land is too uneven for straight streets, as it is wherever a radar saw towers, and is left to woods.
+pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<[f32; 2]>> {
     let grid = sprawl.grid;
     let mapped = land.survey(grid).map(|surveys| surveys.map(|survey| survey.presence));
     if mapped.as_ref().is_some_and(|mapped| mapped.values.iter().all(|&presence| presence >= 1.0)) {
@@ -182,9 +185,14 @@ pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> 
     sprawl.update(
         &mapped,
         #[inline(always)]
-        |sprawl, mapped| ramp(0.5, 0.95, sprawl) * (1.0 - mapped) * 0.85,
+        |sprawl, mapped| ramp(0.5, 0.95, sprawl) * (1.0 - mapped),
     );
-    Some(sprawl)
+    let [east, north] = land.gradients(Grid::covering(grid.bounds(), grid.shift.max(6)).padded(4));
+    let slopes = east.zip(&north, |east, north| (east * east + north * north).sqrt()).blurred(2).blurred(2);
+    Some(sprawl.zip(&slopes.resampled(grid), |share, slope| {
+        let uneven = ramp(0.055, 0.07, slope);
+        [share * (1.0 - uneven), share * uneven]
+    }))
 }
 
 /// A closed wood everywhere, of the trees that the altitude favours.
@@ -229,7 +237,7 @@ fn wild(land: &Land, grid: Grid, detail_shift: i32, soil: &Field<f32>) -> Field<
         let hollows = wide.blurred(1).zip(&heights_m, |around_m, here_m| (around_m - here_m) * scale);
         [heights_m, wide.gradient(0), wide.gradient(1), hollows]
     });
-    let (patches, crops) = (PATCHES.on(grid), patchwork::tones(grid, patchwork::FIELD_M));
+    let (patches, crops) = (PATCHES.on(grid), patchwork::fields(grid));
     // A coarse cell holds both sides of an edge, and its slope understates the slopes within it.
     let blur = (0.03 + grid.cell_m() as f32 / 700.0).min(0.6);
     let steepening = 1.0 + (grid.cell_m() as f32 / 900.0).min(1.5);

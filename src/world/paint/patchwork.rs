@@ -6,19 +6,58 @@ use super::canvas::enlarged;
 use super::{Ink, palette};
 use crate::world::raster::{Field, Grid, Mix, floor, hash, ramp, rounded, vectorized};
 
-pub const FIELD_M: DVec2 = DVec2::new(310.0, 190.0);
-const BLOCK_M: DVec2 = DVec2::new(170.0, 80.0);
-const LOT_M: DVec2 = DVec2::new(21.25, 20.0);
+const FIELD_M: DVec2 = DVec2::new(310.0, 190.0);
+const BLOCK_M: DVec2 = DVec2::new(170.0, 85.0);
+const STREET_M: f32 = 15.0;
+/// Three blocks by three lie between avenues.
+const AVENUE_M: f32 = 28.0;
 
-/// The direction of the rows: any that is not the lattice's.
-const ALONG: DVec2 = DVec2::new(0.8, 0.6);
+/// Rows of patches.
+#[derive(Clone, Copy)]
+struct Rows {
+    along: DVec2,
+    size_m: DVec2,
+    /// Whether each row is shifted along by chance.
+    staggered: bool,
+    /// The gap between patches.
+    gap_m: f32,
+}
+
+impl Rows {
+    /// A city's blocks, each split so many ways. Patches are centred on the origin, so only odd splits meet the streets.
+    fn of_city(along: DVec2, splits: [f64; 2]) -> Self {
+        Self { along, size_m: BLOCK_M / DVec2::from(splits), staggered: false, gap_m: 0.0 }
+    }
+
+    fn tones(self, grid: Grid) -> Field<f32> {
+        patches(
+            grid,
+            self,
+            #[inline(always)]
+            |tone, _| tone,
+        )
+    }
+
+    /// How much of each node is in a gap.
+    fn gaps(self, grid: Grid) -> Field<f32> {
+        let mean = self.gap_m * (self.size_m.recip().element_sum() as f32);
+        let strength = ramp(self.gap_m * 3.0, self.gap_m * 0.7, grid.cell_m() as f32);
+        patches(
+            grid,
+            self,
+            #[inline(always)]
+            |_, inside| mean.mix(1.0 - inside, strength),
+        )
+    }
+}
 
 /// Each field's tone from -1 to 1. It falls to 0 at a field's edge and where cells are too large to show one.
-pub fn tones(grid: Grid, size_m: DVec2) -> Field<f32> {
+pub fn fields(grid: Grid) -> Field<f32> {
+    // Any direction that is not the lattice's.
+    let rows = Rows { along: DVec2::new(0.8, 0.6), size_m: FIELD_M, staggered: true, gap_m: 0.0 };
     patches(
         grid,
-        size_m,
-        0.0,
+        rows,
         #[inline(always)]
         |tone, inside| tone * inside,
     )
@@ -29,56 +68,51 @@ pub fn block_opacity(grid: Grid) -> f32 {
     ramp(1.0, 2.6, grid.cell_m() as f32)
 }
 
-/// How much of each node is a street between blocks.
-pub fn streets(grid: Grid) -> Field<f32> {
-    const HALF_WIDTH_M: f32 = 7.0;
-    let mean = HALF_WIDTH_M * 2.0 * (BLOCK_M.recip().element_sum() as f32);
-    let strength = ramp(40.0, 10.0, grid.cell_m() as f32);
-    patches(
-        grid,
-        BLOCK_M,
-        HALF_WIDTH_M,
-        #[inline(always)]
-        |_, inside| mean.mix(1.0 - inside, strength),
-    )
+/// How much of each node is a street, and how much an avenue.
+fn streets(grid: Grid, along: DVec2) -> Field<[f32; 2]> {
+    let [streets, avenues] = [(1.0, STREET_M), (1.0 / 3.0, AVENUE_M)]
+        .map(|(splits, gap_m)| Rows { gap_m, ..Rows::of_city(along, [splits; 2]) }.gaps(grid));
+    streets.zip(&avenues, |street, avenue| [street, avenue])
 }
 
-/// A few lots shine at night.
-pub fn lit_lots(grid: Grid) -> Field<f32> {
-    tones(grid, LOT_M).map(|tone| ramp(0.65, 1.0, tone))
+/// Each colour of lamp: on streets and avenues, and in a few lots.
+pub fn lights(grid: Grid, along: DVec2) -> Field<[f32; 2]> {
+    streets(grid, along).zip(&Rows::of_city(along, [15.0, 5.0]).tones(grid), |[street, avenue], lot| {
+        [(street * 0.6).max(avenue * 1.5), ramp(0.72, 1.0, lot) * 3.0]
+    })
 }
 
-/// Roofs, yards and streets, as an aerial photograph of a low city shows them.
-pub fn blocks(grid: Grid) -> Field<Ink> {
+/// Roofs, yards, squares and streets, as an aerial photograph of a low city shows them.
+pub fn blocks(grid: Grid, along: DVec2) -> Field<Ink> {
     let [shaded, leafy, middle, brick, light] = palette::ROOFSCAPE;
     let mut inks = Field::filled(grid, middle);
-    for (size_m, low, high) in [(BLOCK_M / DVec2::new(3.0, 2.0), leafy, brick), (LOT_M, shaded, light)] {
+    for (splits, low, high, contrast) in [([3.0, 1.0], leafy, brick, 0.85), ([9.0, 3.0], shaded, light, 0.7)] {
         inks.update(
-            &patches(
-                grid,
-                size_m,
-                0.0,
-                #[inline(always)]
-                |tone, _| tone,
-            ),
+            &Rows::of_city(along, splits).tones(grid),
             #[inline(always)]
-            |ink, tone| ink.mix(if tone > 0.0 { high } else { low }, tone * tone * 0.7),
+            |ink, tone| ink.mix(if tone > 0.0 { high } else { low }, tone * tone * contrast),
         );
     }
     inks.update(
-        &streets(grid),
+        &Rows::of_city(along, [1.0; 2]).tones(grid),
         #[inline(always)]
-        |ink, street| ink.mix(palette::ASPHALT.unpaved(), street * 0.55),
+        |ink, tone| ink.mix(light, ramp(0.3, 1.0, tone) * 0.35).mix(leafy, ramp(-0.75, -0.9, tone)),
+    );
+    inks.update(
+        &streets(grid, along),
+        #[inline(always)]
+        |ink, [street, avenue]| ink.mix(shaded, (street * 0.5).max(avenue * 0.75)),
     );
     inks
 }
 
-/// `value` takes a patch's tone, and how much of the node is further inside it than `margin_m`.
+/// `value` takes a patch's tone, and how much of the node is inside the patch.
 #[inline(always)]
-fn patches(grid: Grid, size_m: DVec2, margin_m: f32, value: impl Fn(f32, f32) -> f32) -> Field<f32> {
+fn patches(grid: Grid, rows: Rows, value: impl Fn(f32, f32) -> f32) -> Field<f32> {
+    let (size_m, margin_m, stagger) = (rows.size_m, rows.gap_m / 2.0, f32::from(rows.staggered) / 256.0);
     let mut tones = Field::filled(grid, 0.0);
     let (edge_m, strength) = (grid.cell_m() as f32, ramp(1.35, 0.3, (grid.cell_m() / size_m.y) as f32));
-    let in_fields = |point: DVec2| DVec2::new(ALONG.dot(point), ALONG.perp_dot(point)) / size_m;
+    let in_fields = |point: DVec2| DVec2::new(rows.along.dot(point), rows.along.perp_dot(point)) / size_m;
     let step = in_fields(DVec2::X * grid.cell_m()).as_vec2();
     if strength == 0.0 {
         return Field::filled(grid, value(0.0, 0.0));
@@ -94,8 +128,6 @@ fn patches(grid: Grid, size_m: DVec2, margin_m: f32, value: impl Fn(f32, f32) ->
                 for (column, tone) in tones.iter_mut().enumerate() {
                     let at = start + step * column as i32 as f32;
                     let y = rounded(at.y);
-                    // Streets run straight on.
-                    let stagger = if margin_m > 0.0 { 0.0 } else { 1.0 / 256.0 };
                     let along = at.x + (hash(0, first_y + i64::from(y), 10) >> 24) as i32 as f32 * stagger;
                     let x = rounded(along);
                     let inside_m = |at: f32, field: i32, size_m: f64| {
@@ -122,7 +154,7 @@ pub fn farms(grid: Grid) -> Field<Ink> {
     let [stubble, _, _, ripening, crop, _] = palette::FIELDS;
     let mut inks = Field::filled(coarse, ripening);
     inks.update(
-        &tones(coarse, FIELD_M),
+        &fields(coarse),
         #[inline(always)]
         |ink, tone| ink.mix(if tone > 0.0 { stubble } else { crop }, tone.abs()),
     );

@@ -1,0 +1,54 @@
+//! Ground floors close up: each shop's fascia and its door.
+
+use super::face::band;
+use super::wall::{InGrid, OnWall};
+use crate::lanes::{F, Lanes, U, V3, hash, mergeable};
+
+/// Bottle green, oxblood, navy and charcoal.
+const PAINTS: [[f32; 3]; 4] = [[0.022, 0.07, 0.045], [0.12, 0.024, 0.024], [0.022, 0.036, 0.08], [0.03, 0.03, 0.033]];
+
+const BAYS_OF_A_SHOP: f32 = 3.0;
+const DOOR_WIDTH_M: f32 = 1.15;
+const DOOR_HEIGHT_M: f32 = 2.3;
+
+mergeable! {
+    /// The shop's paint, and the shares of a pixel that are painted and that are the glass of a door.
+    pub(super) struct ShopFront {
+        paint: V3<L>,
+        painted: F<L>,
+        door_glass: F<L>,
+    }
+}
+
+impl<L: Lanes> ShopFront<L> {
+    #[inline(always)]
+    pub fn none(l: L) -> Self {
+        Self { paint: l.v3([0.0; 3]), painted: l.f(0.0), door_glass: l.f(0.0) }
+    }
+
+    /// In a `curtain` wall, all is steel.
+    #[inline(always)]
+    pub fn new(at: &OnWall<L>, grid: &InGrid<L>, seed: U<L>, curtain: F<L>, visible: F<L>) -> Self {
+        let (l, per_x, per_y) = (visible.0, at.per_pixel_x_m, at.per_pixel_y_m);
+        let first_bay = (grid.x * (1.0 / BAYS_OF_A_SHOP)).floor() * BAYS_OF_A_SHOP;
+        let (bays, luck) = ((grid.bays - first_bay).min(BAYS_OF_A_SHOP), hash(hash(seed + first_bay.truncate())));
+        let (x_m, y_m) = ((grid.x - first_bay - bays * 0.5) * grid.bay_m, at.y_m - grid.storey_m * 0.93);
+        let (width_m, height_m) = (bays * grid.bay_m - 0.3, grid.storey_m * 0.15);
+        let fascia = band(x_m, width_m, per_x) * band(y_m, height_m, per_y);
+        let moulding = fascia - band(x_m, width_m - 0.1, per_x) * band(y_m, height_m - 0.1, per_y);
+
+        let door_bay = first_bay + (luck.field(24, 4) * (1.0 / 16.0) * bays).floor();
+        let (x_m, y_m) = ((grid.x - door_bay - 0.5) * grid.bay_m, at.y_m - DOOR_HEIGHT_M / 2.0);
+        let door = band(x_m, l.f(DOOR_WIDTH_M), per_x) * band(y_m, l.f(DOOR_HEIGHT_M), per_y);
+        let pane = band(x_m, l.f(DOOR_WIDTH_M - 0.24), per_x) * band(y_m - 0.2, l.f(DOOR_HEIGHT_M - 0.7), per_y);
+
+        let [a, b, c, d] = PAINTS;
+        let (first, second) = (luck.field(28, 1), luck.field(29, 1));
+        let paint = l.v3(a).mix(l.v3(b), first).mix(l.v3(c).mix(l.v3(d), first), second);
+        Self {
+            paint: paint.mix(l.v3([0.2; 3]), curtain) * (moulding * 1.2 + 1.0),
+            painted: fascia.max(door - pane) * visible,
+            door_glass: pane * visible,
+        }
+    }
+}
