@@ -63,6 +63,9 @@ pub const WALL_STEPS_PER_M: f32 = 32.0;
 /// A blocker's height and distance are stored as this times their square roots.
 pub const BLOCKER_STEPS: f32 = 10.0;
 
+/// Trees shrink into the painted canopy between these pixel sizes, where a crown is about three pixels wide.
+pub const TREES_FADE_M: [f32; 2] = [2.3, 3.0];
+
 /// The most vertices, and the most triangles, in a cluster.
 pub const CLUSTER_SIZE: usize = 128;
 
@@ -126,9 +129,9 @@ pub fn grazing_blur<L: Lanes>(per_facing: F<L>) -> F<L> {
     (per_facing * 0.75 - 3.0).max(1.0).min(12.0)
 }
 
-/// The picture of lights on water: a cell's size, its steps to a lamp's full light, and how far ripples move a read.
+/// The picture of mirror images: a cell's size, its steps to a light of 1, and how far ripples move a read.
 pub const REFLECTION_CELL_PX: Vec2 = Vec2::new(1.5, 3.0);
-pub const REFLECTION_STEPS: f32 = 4096.0;
+pub const REFLECTION_STEPS: f32 = 2048.0;
 pub const REFLECTION_SWAY_PX: f32 = 16.0;
 
 /// A value that lanes can read from a bank.
@@ -239,7 +242,7 @@ uniforms! {
         sun_on_clouds: Vec3,
         lights: f32,
         stars: f32,
-        /// The picture of lights on water: its first word, or 0; its first cell; and its last, from the first.
+        /// The picture of mirror images: its first word, or 0; its first cell; and its last, from the first.
         reflections: f32,
         reflections_first: Vec3,
         reflections_last: Vec3,

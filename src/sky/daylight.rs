@@ -29,6 +29,9 @@ const MOONLIGHT: Vec3 = Vec3::new(0.05, 0.075, 0.135);
 const SKY_GLOW: Vec3 = Vec3::new(0.022, 0.013, 0.006);
 /// Photographs show the sky lighter against the land than a meter does, and more cyan than three wavelengths make it.
 const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
+/// The same about a low sun, where the tone map would pale gold to cream.
+const GOLDEN_GAIN: Vec3 = Vec3::new(1.45, 1.05, 0.8);
+const DECK_RIM: Vec3 = Vec3::new(0.2, 0.06, -0.06);
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// What streets, fields and walls send back of the light that falls on them.
 const SURROUNDINGS_ALBEDO: Vec3 = Vec3::new(0.24, 0.21, 0.16);
@@ -81,6 +84,8 @@ struct Grading {
     /// 1 through the golden hour.
     low_sun: f32,
     lights: f32,
+    /// 1 at night away from lamps, where the eye adapts further.
+    wildness: f32,
     sky_glow: Vec3,
     /// The share of sunlight that comes straight through the weather.
     direct: f32,
@@ -102,28 +107,35 @@ impl Grading {
         let low_sun = smoothstep(-0.04, 0.03, sun_sin_elevation) * smoothstep(0.35, 0.1, sun_sin_elevation);
         // Under cloud the eye opens up again, by what it had allowed for a low sun on the walls.
         let lifted = metered * 0.95 * smoothstep(-0.1, 0.02, sun_sin_elevation);
-        let grey = scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45).max(lifted * (0.7 - 0.1 * low_sun));
+        let grey = scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45).max(lifted * (0.74 + 0.1 * low_sun));
         let (greyness, lights) = (cloudiness * cloudiness * cloudiness, smoothstep(0.015, -0.10, sun_sin_elevation));
         Self {
             scale: WHITE_BALANCE * scale,
             greyness,
-            grey: tint * grey,
-            veiled_sun: Vec3::splat(0.17).lerp(Vec3::new(0.62, 0.36, 0.12), low_sun) * grey,
+            grey: tint * Vec3::ONE.lerp(Vec3::new(1.01, 0.99, 1.0), low_sun) * grey,
+            veiled_sun: Vec3::splat(0.17).lerp(Vec3::new(0.23, 0.18, 0.13), low_sun) * grey,
             low_sun,
             lights,
+            wildness: smoothstep(0.07, -0.1, sun_sin_elevation) * (1.0 - conditions.town),
             // Cloud sends the lamps' light back down.
-            sky_glow: SKY_GLOW * (conditions.town * lights * (1.0 + 1.6 * greyness)),
+            sky_glow: SKY_GLOW * (conditions.town * lights * (1.0 + 1.1 * greyness)),
             direct: 1.0 - cloudiness * cloudiness * cloudiness * (2.0 - cloudiness),
         }
     }
 
     fn sky(&self, clear: Vec3, sin_elevation: f32, cos_azimuth: f32) -> Vec3 {
-        let (rise, exposed) = (sin_elevation.max(0.0), clear * self.scale * SKY_GAIN);
+        let rise = sin_elevation.max(0.0);
+        let aureole = self.low_sun * (0.5 + 0.5 * cos_azimuth) * (0.6 + 0.4 * cos_azimuth) / (1.0 + rise * rise * 18.0);
+        let exposed = clear * self.scale * SKY_GAIN.lerp(GOLDEN_GAIN, aureole);
         // As a graduated filter would, so that the sky around the sun keeps its colour.
-        let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * 0.55);
+        let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
         let overcast = self.grey * (0.66 + 0.42 * rise) + self.veiled_sun * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
-        let night = NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt()).lerp(NIGHT_CLOUD, self.greyness);
+        // A low sun gets in under the edge of the deck, and colours its base.
+        let rim = self.grey * DECK_RIM * (self.low_sun * (1.6 + cos_azimuth) / (1.0 + rise * 12.0));
+        let overcast = overcast + rim;
+        let night = NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt()).lerp(NIGHT_CLOUD, self.greyness)
+            * (1.0 + 0.7 * self.wildness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))
     }
 }
@@ -154,14 +166,13 @@ impl Daylight {
         let sky_scale = grading.scale * SKY_GAIN / SKY_GAIN.x;
         // A photographer sets the white point part way towards the shade, or grey roofs there would look like water.
         let paled =
-            |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.25 * grading.low_sun);
-        // Away from lamps, the eye adapts further.
-        let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - conditions.town);
-        let moonlight = MOONLIGHT * (1.0 + 2.2 * wildness);
+            |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.35 * grading.low_sun);
+        let moonlight =
+            greyed(MOONLIGHT, 0.35 * grading.greyness) * (1.0 - 0.12 * grading.greyness + 2.6 * grading.wildness);
         let night = moonlight + grading.sky_glow * 0.8;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
-        let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.15);
+        let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.09);
         let air_entry = |index: usize| {
             let altitude_km = index as f32 * AIR_STEP_M / 1000.0;
             let heights_km = [atmosphere::RAYLEIGH_HEIGHT_KM, atmosphere::MIE_HEIGHT_KM];
@@ -181,10 +192,11 @@ impl Daylight {
             mie_per_m: greyed(atmosphere.mie_per_km, grading.greyness) / 1000.0,
             horizon_sin,
             sky_above,
-            sky_beside: paled(beside).lerp(grading.grey * 0.36 + grading.veiled_sun * 0.45, grading.greyness)
+            sky_beside: (paled(beside) * (1.0 - 0.2 * grading.low_sun))
+                .lerp(grading.grey * 0.29 + grading.veiled_sun * 0.3, grading.greyness)
                 + night * 0.5,
-            sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.8, grading.greyness)
-                + moonlight * (0.45 + 0.3 * wildness - 0.2 * grading.greyness),
+            sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.6, grading.greyness)
+                + moonlight * (0.4 + 0.25 * grading.wildness - 0.15 * grading.greyness),
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
             sun_at_eye: sunlight(eye_km) * grading.direct,
             sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),

@@ -12,13 +12,14 @@ mod report;
 mod shape;
 mod skyline;
 mod trees;
+mod waterfront;
 
 use std::sync::Arc;
 
 use glam::DVec2;
 pub use model::*;
 pub use raster::Bounds;
-use rayon::prelude::*;
+pub use waterfront::{Front, Mirrored, Shore};
 
 use self::atlas::Atlas;
 use self::chunks::Chunks;
@@ -152,12 +153,6 @@ impl World {
     /// Street lighting on the ground: sRGB, with 255 under a main road's lamp. `None` where it is all dark.
     pub fn lamplight(&self, key: PageKey, cells: usize) -> Option<Layer<[u8; 4]>> {
         paint::lamplight(&self.painter, &self.ground, Grid::of_page(key, cells)).map(Layer::from)
-    }
-
-    /// The lamps and windows along every town's quays.
-    pub fn shore_lights(&self) -> Vec<ShoreLight> {
-        let quays = self.ground.waters.quays.par_chunks(64);
-        quays.flat_map_iter(|quays| paint::shore_lights::along(&self.ground, quays)).collect()
     }
 
     /// Users' overlays: sRGB times opacity, then opacity. No line is under two cells wide.

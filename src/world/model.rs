@@ -144,19 +144,3 @@ pub struct Tree {
     pub conifer: bool,
     pub color: Color,
 }
-
-/// Linear light: sodium orange on main roads, a warm white elsewhere.
-pub const LAMP_COLORS: [[f32; 3]; 2] = [[1.0, 0.62, 0.28], [1.0, 0.8, 0.55]];
-
-/// A light that water mirrors.
-#[derive(Debug, Clone, Copy)]
-pub struct ShoreLight {
-    /// On the water's edge.
-    pub foot: DVec3,
-    /// Unit, and square to the shore. The water goes on at most `open_water_m` that way.
-    pub waterward: DVec2,
-    pub open_water_m: f64,
-    pub height_m: f64,
-    /// How much it has of each of the [`LAMP_COLORS`].
-    pub light: [f32; 2],
-}

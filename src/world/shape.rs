@@ -51,18 +51,22 @@ impl World {
         }
         // Made-up blocks are shaded as crags are, which from afar passes for walls and roofs.
         if inks.values.iter().any(|ink| ink.roofs() > 0.0) {
-            crags.update(&inks.map(|ink| ink.roofs() * block_opacity(asked)).resampled(grid), f32::max);
+            crags.update(&inks.map(|ink| ink.roofs() * block_opacity(asked) * 0.55).resampled(grid), f32::max);
         }
-        let mut around = self.openness(coarse).zip(&inks, |open, ink| [open, ink.canopy(), 1.0 - ink.water()]);
+        let mut around = self.openness(coarse).zip(&inks, |open, ink| {
+            // Under made-up blocks, the DEM's bumps are roofs too, and would be shaded as dunes.
+            [open, ink.canopy(), (1.0 - ink.water()) * (1.0 - 0.85 * ink.roofs() * block_opacity(asked))]
+        });
         if let Some(detail_shift) = detail_shift.filter(|_| land.is_measured()) {
-            around = around
-                .zip(&valleys(land, coarse, detail_shift), |[open, canopy, dry], valley| [open * valley, canopy, dry]);
+            around = around.zip(&valleys(land, coarse, detail_shift), |[open, canopy, sloping], valley| {
+                [open * valley, canopy, sloping]
+            });
         }
         let around = if grid == coarse { around } else { around.resampled(grid) };
         let [east, north] = slopes;
-        let texel = |((&east, &north), ([openness, canopy, dry], crags)): ((&f32, &f32), ([f32; 3], f32))| {
-            let scale = -dry / (1.0 + east * east + north * north).sqrt();
-            ShapeTexel { normal: [east * scale, north * scale], openness, canopy, crags: crags * (1.0 - canopy) * dry }
+        let texel = |((&east, &north), ([openness, canopy, sloping], crags)): ((&f32, &f32), ([f32; 3], f32))| {
+            let scale = -sloping / (1.0 + east * east + north * north).sqrt();
+            ShapeTexel { normal: [east * scale, north * scale], openness, canopy, crags: crags * (1.0 - canopy) }
         };
         Layer {
             cells: grid.width - 1,

@@ -55,12 +55,12 @@ pub fn model(world: &World, key: ModelKey) -> (Model, Vec<u32>) {
     }
 }
 
-fn color_word([red, green, blue]: crate::city::Color, top: u8) -> u32 {
+pub fn color_word([red, green, blue]: crate::city::Color, top: u8) -> u32 {
     u32::from_le_bytes([red, green, blue, top])
 }
 
 /// In [0, 1), the same for the same key.
-fn random(key: u32) -> f32 {
+pub fn random(key: u32) -> f32 {
     use crate::lanes::{Lanes, Scalar, hash, unit_from_hash};
     unit_from_hash(hash(hash(Scalar.u(key)))).1
 }

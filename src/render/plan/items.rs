@@ -2,15 +2,12 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::render::layout::{HOLLOW_DEEPENING, Item, Projection, RECORD_WORDS, Rect, class};
+use crate::render::layout::{HOLLOW_DEEPENING, Item, Projection, RECORD_WORDS, Rect, TREES_FADE_M, class};
 use crate::render::pack::{Cluster, Grove, Model, ModelKey, Species, TOLERANCES_M, lean_m, tree_box};
 use crate::render::raster::Placed;
 use crate::render::store::Store;
 
 pub type Shapes = Store<ModelKey, Model>;
-
-/// Trees shrink into the painted canopy between these pixel sizes, where a crown is about three pixels wide.
-pub const TREES_FADE_M: [f32; 2] = [2.3, 3.0];
 
 /// The shadows' filter hides a tree's finer shape, so it casts with the mesh for a crown this much smaller.
 const CASTER_DETAIL: f32 = 0.45;

@@ -11,13 +11,13 @@ mod quadtree;
 mod reflections;
 mod shadow_grid;
 mod shadows;
+mod streaks;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use camera::Camera;
 use ground::{GroundDetail, Maps};
-pub use items::TREES_FADE_M;
 use items::{Placer, Shapes, chunk_detail};
 use lighting::Lighting;
 use quadtree::{Node, Quadtree};
@@ -28,7 +28,7 @@ use shadow_grid::{Receivers, ShadowKey};
 use shadows::{Scenery, Shadows};
 
 use super::bounds::{Bounds, Volume};
-use super::layout::{Banks, Casters, ENVIRONMENT, Environment, Projection, RECORDS, Rect};
+use super::layout::{Banks, Casters, ENVIRONMENT, Environment, Projection, RECORDS, Rect, TREES_FADE_M};
 use super::pack::{self, ModelKey, Species};
 use super::raster::Placed;
 use super::shot::{MapCounts, Quality, Shot};
@@ -64,8 +64,7 @@ pub struct Planner {
     chunks: Vec<Bounds>,
     simd: InstructionSet,
     lighting: Lighting,
-    /// Found when the lamps first come on.
-    reflections: Option<Reflections>,
+    reflections: Reflections,
     shapes: Shapes,
     maps: Maps,
     shadows: Shadows,
@@ -93,11 +92,11 @@ impl Planner {
         let chunks =
             world.chunks().par_iter().map(|chunk| Bounds::around(world.frame(), chunk.min, chunk.max)).collect();
         Self {
+            reflections: Reflections::new(&world),
             quadtree: Quadtree::new(world),
             chunks,
             simd,
             lighting: Lighting::default(),
-            reflections: None,
             shapes: Store::new(bank_bytes),
             maps: Store::new(bank_bytes),
             shadows: Shadows::new(bank_bytes / 2),
@@ -173,13 +172,11 @@ impl Planner {
                 place(&sightings, shapes, &camera.projection, region)
             },
         );
-        if detailed && in_color && environment.lights > 0.0 {
-            let start = frame.len();
-            if let Some(cells) =
-                reflections.get_or_insert_with(|| Reflections::new(world)).draw(&camera, region, &mut frame)
-            {
-                environment.reflections = start as f32;
-                [environment.reflections_first, environment.reflections_last] = cells;
+        if detailed && in_color {
+            environment.reflections = frame.len() as f32;
+            match streaks::draw(&reflections.streaks(world, &camera, &environment), region, &mut frame) {
+                Some(cells) => [environment.reflections_first, environment.reflections_last] = cells,
+                None => environment.reflections = 0.0,
             }
         }
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));

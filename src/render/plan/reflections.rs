@@ -1,130 +1,144 @@
-//! Lights along the shore as water mirrors them: streaks that run towards the eye, drawn into a coarse picture that
-//! `shade::water` reads.
+//! Waterfronts as water mirrors them: walls as soft patches, and lamps and windows as streaks towards the eye.
 
-use glam::{DVec2, DVec3, IVec2, Vec3};
+use std::sync::OnceLock;
+
+use glam::{DVec2, DVec3, Vec3};
+use rayon::prelude::*;
 
 use super::camera::Camera;
-use crate::render::layout::{REFLECTION_CELL_PX, REFLECTION_STEPS, REFLECTION_SWAY_PX, Rect};
-use crate::world::{ShoreLight, World};
+use super::streaks::Streak;
+use crate::city::Pattern;
+use crate::lanes::{Lanes, Scalar};
+use crate::render::bounds::Bounds;
+use crate::render::layout::{Environment, REFLECTION_CELL_PX, Rect};
+use crate::render::pack::{color_word, random};
+use crate::render::shade::color;
+use crate::world::{Front, Mirrored, PageKey, World};
 
-/// How far ripples draw a mirror image out, in radians.
-const SPREAD_RAD: f64 = 0.065;
-const HALF_WIDTH_M: f64 = 2.8;
+/// How far ripples draw out the image of a wall, and of a light, in radians.
+const WALL_SPREAD_RAD: f64 = 0.012;
+const LIGHT_SPREAD_RAD: f64 = 0.065;
+const LIGHT_HALF_WIDTH_M: f64 = 2.0;
 
-struct Light {
-    /// On the water, in the render frame.
+/// Images fade out between these sizes of pixel.
+const FADE_M: [f64; 2] = [4.0, 6.0];
+
+/// All the water on Earth lies between these.
+const ALTITUDES_M: [f64; 2] = [-500.0, 7000.0];
+
+/// A wall or a light, in the render frame.
+struct Source {
+    /// At the water's level.
     foot: DVec3,
+    height_m: f64,
     waterward: DVec3,
-    source: ShoreLight,
+    far_side_m: f64,
+    /// From one end of a wall to the other, and its albedo.
+    wall: Option<(DVec3, Vec3)>,
+    light: Vec3,
 }
 
-/// A light's image, from the shore outwards, in cells of the picture.
-struct Streak {
-    ends: [DVec2; 2],
-    half_width: f64,
-    light: [f32; 2],
-}
-
-pub struct Reflections(Vec<Light>);
+pub struct Reflections(Vec<(PageKey, Bounds, OnceLock<Vec<Source>>)>);
 
 impl Reflections {
     pub fn new(world: &World) -> Self {
-        let light = |source: ShoreLight| {
-            let foot = world.frame().to_render(source.foot);
-            Light {
-                foot,
-                waterward: world.frame().to_render(source.foot + source.waterward.extend(0.0)) - foot,
-                source,
-            }
+        let page = |key: PageKey| {
+            // Walls overhang the page that holds their building's middle.
+            let crate::world::Bounds { min, max } = key.bounds().padded(key.side_m() / 2.0);
+            (
+                key,
+                Bounds::around(world.frame(), min.extend(ALTITUDES_M[0]), max.extend(ALTITUDES_M[1])),
+                OnceLock::new(),
+            )
         };
-        Self(world.shore_lights().into_iter().map(light).collect())
+        Self(world.waterfront_pages().into_iter().map(page).collect())
     }
 
-    /// Appends the cells that the region may read, each with two colours of lamp at 16 bits. Returns the first one's
-    /// column and row, and the last one's from there.
-    pub fn draw(&self, camera: &Camera, region: Rect, frame: &mut Vec<u32>) -> Option<[Vec3; 2]> {
-        let cell = |x_px: u32, y_px: u32, margin_px: f64| {
-            ((DVec2::new(x_px.into(), y_px.into()) + margin_px) / REFLECTION_CELL_PX.as_dvec2()).floor().as_ivec2()
+    /// Those of the whole picture. A parallel view has none.
+    pub fn streaks(&self, world: &World, camera: &Camera, light: &Environment) -> Vec<Streak> {
+        let volume = camera.volume(Rect::sized(camera.view.width, camera.view.height));
+        let is_seen = |bounds: &Bounds| {
+            camera.projection.perspective > 0.0 && camera.finest_pixel_m(bounds) < FADE_M[1] && volume.touches(bounds)
         };
-        let margin_px = f64::from(REFLECTION_SWAY_PX + 2.0 * REFLECTION_CELL_PX.max_element());
-        let (near, far) = (cell(region.left, region.top, -margin_px), cell(region.right, region.bottom, margin_px));
-        let span = |streak: &Streak| {
-            let [a, b] = streak.ends;
-            // Dark cells all round, which is what a clamped read finds.
-            let reach = DVec2::new(streak.half_width + 2.0, 2.0);
-            let (first, last) = ((a.min(b) - reach).as_ivec2().max(near), (a.max(b) + reach).as_ivec2().min(far));
-            first.cmplt(last).all().then_some([first, last])
-        };
-        let streaks = self.0.iter().filter_map(|light| light.streak(camera));
-        let streaks: Vec<_> = streaks.filter_map(|streak| Some((span(&streak)?, streak))).collect();
-        let [first, last] = streaks.iter().map(|seen| seen.0).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
-
-        // Reads take a further row and column, four words at a time.
-        let (start, size) = (frame.len(), last - first + 2);
-        frame.resize(start + size.element_product() as usize + 4, 0);
-        let cells: &mut [[u16; 2]] = bytemuck::cast_slice_mut(&mut frame[start..]);
-        for (span, streak) in &streaks {
-            streak.visit(*span, |at, share| {
-                let cell = &mut cells[((at.y - first.y) * size.x + at.x - first.x) as usize];
-                for (sum, light) in cell.iter_mut().zip(streak.light) {
-                    *sum = sum.saturating_add((light * share * REFLECTION_STEPS) as u16);
-                }
-            });
-        }
-        Some([first, last - first].map(|cell| cell.as_vec2().extend(0.0)))
+        let seen: Vec<_> = self.0.iter().filter(|page| is_seen(&page.1)).collect();
+        let sources = seen.into_par_iter().flat_map_iter(|(key, _, sources)| {
+            sources.get_or_init(|| world.waterfront(*key).into_iter().map(|front| Source::new(world, front)).collect())
+        });
+        sources.flat_map_iter(|source| source.streaks(camera, light)).flatten().collect()
     }
 }
 
-impl Light {
-    fn streak(&self, camera: &Camera) -> Option<Streak> {
-        let (view, up) = (&camera.view, camera.projection.zenith.as_dvec3());
-        let height_m = (view.eye - self.foot).dot(up);
-        let level = view.eye - self.foot - up * height_m;
-        let distance_m = level.length();
+impl Source {
+    fn new(world: &World, (front, top_m, shore): Mirrored) -> Self {
+        let at = |point: DVec2| world.frame().to_render(point.extend(shore.level_m));
+        let (place, wall, light) = match front {
+            Front::Lamp { foot, light } => (foot, None, Vec3::from(light)),
+            Front::Wall { ends: [from, to], finish } => {
+                let albedo = color::linear(color::channels(Scalar.u(color_word(finish.color, 0))));
+                let luck = random((from.x * 64.0) as i32 as u32 ^ ((from.y * 64.0) as i32 as u32).rotate_left(16));
+                let lit =
+                    f32::from(finish.pattern != Pattern::Plain) * (from.distance(to) as f32 / 12.0 - luck).max(0.0);
+                let wall = (at(to) - at(from), Vec3::new(albedo.x.1, albedo.y.1, albedo.z.1));
+                (from.midpoint(to), Some(wall), Vec3::new(1.0, 0.75, 0.45) * (lit * lit * 0.9))
+            }
+        };
+        let (foot, far_side_m) = (at(place), shore.far_side_m);
+        let waterward = at(place + shore.waterward) - foot;
+        Self { foot, height_m: top_m - shore.level_m, waterward, far_side_m, wall, light }
+    }
+
+    /// Of the wall, and of its light.
+    fn streaks(&self, camera: &Camera, light: &Environment) -> [Option<Streak>; 2] {
+        let (up, to_eye) = (camera.projection.zenith.as_dvec3(), camera.view.eye - self.foot);
+        let (eye_m, level) = (to_eye.dot(up), to_eye.reject_from_normalized(up));
+        let (distance_m, pixel_m) = (level.length(), camera.pixel_m(to_eye.length()));
+        let normal = self.wall.map_or(level, |(side, _)| side.cross(up)).normalize_or_zero();
+        let turned = normal.dot(level) / distance_m;
         // From the land's side, the image would fall on the land.
         let facing = self.waterward.dot(level) / distance_m;
-        if !(facing > 0.0 && height_m > 0.0 && camera.projection.perspective > 0.0) {
-            return None;
+        if !(facing > 0.0 && turned > 0.0 && eye_m > 0.0 && pixel_m < FADE_M[1]) {
+            return [None, None];
         }
-        let steepest = (height_m + self.source.height_m) / distance_m + SPREAD_RAD;
-        let length_m = (distance_m - height_m / steepest).min(self.source.open_water_m / facing);
-        let on_screen = |point: DVec3| {
-            let offset = point - view.eye;
-            let depth_m = Some(offset.dot(view.forward)).filter(|&depth_m| depth_m > 1.0)?;
-            let across_px = DVec2::new(offset.dot(view.right), -offset.dot(view.up)) / camera.pixel_m(depth_m);
-            Some((across_px + DVec2::new(view.width.into(), view.height.into()) / 2.0) / REFLECTION_CELL_PX.as_dvec2())
+        let strength = ((facing * 5.0).min(1.0) * ((FADE_M[1] - pixel_m) / (FADE_M[1] - FADE_M[0])).min(1.0)) as f32;
+        let streak = |spread_rad: f64, side: DVec3, fades: [f32; 2], light: glam::Vec4| {
+            let steepest = (eye_m + self.height_m) / distance_m + spread_rad;
+            let whole_m = distance_m - eye_m / steepest;
+            let length_m = whole_m.min(self.far_side_m / facing);
+            let foot = in_cells(camera, self.foot)?;
+            let along = in_cells(camera, self.foot + level * (length_m / distance_m))? - foot;
+            let across = in_cells(camera, self.foot + side)? - foot;
+            // One too thin for the cells is fainter instead.
+            let width = (across.perp_dot(along.normalize_or_zero()).abs() / 1.5).clamp(0.01, 1.0);
+            let across =
+                across + along.perp().normalize_or_zero() * (1.5 - 1.5 * width).copysign(along.perp_dot(across));
+            Some(Streak {
+                foot,
+                along,
+                across,
+                fades,
+                light: light * (strength * (width * (length_m / whole_m).sqrt()) as f32),
+            })
         };
-        let ends = [on_screen(self.foot)?, on_screen(self.foot + level * (length_m / distance_m))?];
-        let half_width = HALF_WIDTH_M / camera.pixel_m(view.eye.distance(self.foot)) / f64::from(REFLECTION_CELL_PX.x);
-        // A streak too thin for the cells is fainter instead.
-        let strength = ((facing * 5.0).min(1.0) * (half_width / 1.5).min(1.0)) as f32;
-        Some(Streak { ends, half_width: half_width.max(1.5), light: self.source.light.map(|light| light * strength) })
+        let wall = self.wall.and_then(|(side, albedo)| {
+            // Part of it is windows, and a low sun seldom reaches it.
+            let in_sun = (light.sun.y * 3.0 - 0.2).clamp(0.0, 0.9);
+            let sunlight = light.sun_at_eye * (normal.as_vec3().dot(light.sun).max(0.0) * in_sun);
+            let shining = albedo * (light.sky_beside + light.bounce * 0.5 + sunlight) * 0.7;
+            // Where images overlap their mean is taken, which would dim the lights among them.
+            streak(WALL_SPREAD_RAD, side, [0.01, 0.45], shining.extend(1.0) * (1.0 - 0.7 * light.lights))
+        });
+        let shining = self.light * (light.lights * turned as f32);
+        let side = up.cross(level) * (LIGHT_HALF_WIDTH_M / distance_m);
+        let lamp = (shining.x > 0.0)
+            .then(|| streak(LIGHT_SPREAD_RAD, side, [0.1, 0.9], shining.extend(shining.x * 0.6) * 2.4));
+        [wall, lamp.flatten()]
     }
 }
 
-impl Streak {
-    /// Each lit cell from `first` to `last`, with its share of the light.
-    fn visit(&self, [first, last]: [IVec2; 2], mut visit: impl FnMut(IVec2, f32)) {
-        let [from, to] = self.ends;
-        let along = (to - from) / from.distance_squared(to).max(1e-9);
-        let across = along.perp().normalize_or_zero() / self.half_width;
-        for y in first.y..=last.y {
-            // A streak that is not level crosses only a short stretch of each row.
-            let middle = from.x - (f64::from(y) - from.y) * across.y / across.x;
-            let [left, right] = match 1.0 / across.x.abs() {
-                reach if reach < 1e3 => [((middle - reach) as i32).max(first.x), ((middle + reach) as i32).min(last.x)],
-                _ => [first.x, last.x],
-            };
-            for at in (left..=right).map(|x| IVec2::new(x, y)) {
-                let offset = at.as_dvec2() - from;
-                let (way, aside) = (offset.dot(along), offset.dot(across).abs());
-                if (0.0..1.0).contains(&way) && aside < 1.0 {
-                    visit(
-                        at,
-                        ((way * 9.0).min(1.0) * (1.0 - way) * (1.0 - way) * (1.0 - aside) * (1.0 - aside)) as f32,
-                    );
-                }
-            }
-        }
-    }
+/// `None` far off the axis, where perspective would blow a streak up over the whole picture.
+fn in_cells(camera: &Camera, point: DVec3) -> Option<DVec2> {
+    let (view, offset) = (&camera.view, point - camera.view.eye);
+    let depth_m = Some(offset.dot(view.forward)).filter(|&depth_m| depth_m > 1.0 + offset.length() / 4.0)?;
+    let across_px = DVec2::new(offset.dot(view.right), -offset.dot(view.up)) / camera.pixel_m(depth_m);
+    Some((across_px + DVec2::new(view.width.into(), view.height.into()) / 2.0) / REFLECTION_CELL_PX.as_dvec2())
 }

@@ -5,13 +5,13 @@ use rayon::prelude::*;
 
 use super::camera::looking;
 use super::ground::MOST_CELLS;
-use super::items::{Placer, Shapes, TREES_FADE_M, chunk_detail};
+use super::items::{Placer, Shapes, chunk_detail};
 use super::quadtree::{Node, Quadtree, Visit};
 use super::shadow_grid::{ShadowGrid, ShadowKey, page_m, texel_m};
 use crate::geo::EARTH_RADIUS_M;
 use crate::lanes::InstructionSet;
 use crate::render::bounds::Bounds;
-use crate::render::layout::{Casters, Projection, Rect, SHADOW_LEVEL_COUNT, SHADOW_LEVELS, SHADOW_PAGE};
+use crate::render::layout::{Casters, Projection, Rect, SHADOW_LEVEL_COUNT, SHADOW_LEVELS, SHADOW_PAGE, TREES_FADE_M};
 use crate::render::pack::{self, ModelKey};
 use crate::render::raster::{Draw, Target, sort_key};
 use crate::render::store::Store;

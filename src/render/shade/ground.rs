@@ -41,8 +41,9 @@ impl<L: Lanes> Shader<'_, L> {
         let cover = self.cover(point, &page, per_facing);
         let painted = self.handles(&page, OWN_LAYERS);
         let inherited = self.handles(&page, PARENT_LAYERS);
-        let mut material =
-            Material::matte(color::linear(cover.first), normal, shape.first.z * (shape.first.z * 0.4 + 0.42) + 0.18);
+        // Steep land is gullied, and hides more sky from itself than a plane does.
+        let open = shape.first.z * (normal.dot(point.up).squared().squared() * 0.6 + 0.4);
+        let mut material = Material::matte(color::linear(cover.first), normal, open * (open * 0.4 + 0.42) + 0.18);
         material.shadow_blur = grazing_blur(per_facing.min(per_level));
         // Between the pixel's width and its length on the ground.
         let grain_m = point.pixel_m * (per_facing.min(5.0) * 0.33 + 0.6);
@@ -59,7 +60,9 @@ impl<L: Lanes> Shader<'_, L> {
         let lamplight = when!(!(painted[2] | inherited[2]).equals(0), material.glow, {
             color::linear(self.layer(&page, 2).first) * (self.env.lights() * LAMP_BRIGHTNESS)
         });
-        material.glow = lamplight * material.albedo.mix(self.l.v3([0.14; 3]), self.l.f(0.3));
+        // From afar, the lamps themselves are most of what is seen.
+        let lamps_seen = point.pixel_m.ramp(1.2, 7.0) * 2.0 + 1.0;
+        material.glow = lamplight * lamps_seen * material.albedo.mix(self.l.v3([0.14; 3]), self.l.f(0.3));
         material = when!(cover.last.gt(0.002), material, self.water(point, material, cover.last, lamplight));
         when!(!(painted[3] | inherited[3]).equals(0), material, overlaid(material, self.layer(&page, 3)))
     }

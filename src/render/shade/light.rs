@@ -65,7 +65,7 @@ impl<L: Lanes> Shader<'_, L> {
         let glint = material.glint * (facing * 20.0).min(1.0);
         // By moonlight the eye sees few colours.
         let albedo = when!(self.env.lights().gt(0.0), material.albedo, {
-            material.albedo.mix(V3::splat(material.albedo.y * 0.75 + 0.05), self.env.lights() * 0.55)
+            material.albedo.mix(V3::splat(material.albedo.y * 0.6 + 0.085), self.env.lights() * 0.55)
         });
         let in_shade = albedo * self.ambient(point, material) + material.glow;
         Light {
@@ -78,12 +78,15 @@ impl<L: Lanes> Shader<'_, L> {
     fn ambient(self, point: &Point<L>, material: &Material<L>) -> V3<L> {
         let env = self.env;
         let rise = material.normal.dot(point.up);
-        let sky = env.sky_beside() * (1.0 - rise.abs()) + env.sky_above() * rise.max(0.0);
+        // Steeper than the cosine law, so that slopes and pitched roofs keep their shape with no sun.
+        let level = rise.max(0.0).squared() * rise;
+        let sky = env.sky_beside() * (rise.min(0.0) - level + 1.0) + env.sky_above() * level;
         // The sky's bright side lies low, so it shows the lie of gentle slopes.
-        let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 1.2 + 1.0).max(0.0)) + sky;
+        let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 2.2 + 0.9).max(0.0)) + sky;
         let sky = sky.max(env.sky_beside() * 0.35);
-        // What hides the sky is itself lit, so shade is never black. Walls face more of it than streets do.
-        let hidden = (1.0 - material.openness) * (0.5 - rise.abs() * 0.08);
+        // What hides the sky is itself lit, so shade is never black.
+        // An eye that is down in the street adapts to it.
+        let hidden = (1.0 - material.openness) * (point.distance_m.ramp(300.0, 40.0) * 0.6 + 0.36);
         let below = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4);
         sky * material.openness + env.bounce() * below + env.mirrored_town() * hidden
     }

@@ -1,8 +1,9 @@
 //! Shading, written once over lanes: from a fragment's surface and depth to its colour.
 
 mod clouds;
-mod color;
+pub mod color;
 mod face;
+mod glass;
 mod ground;
 mod light;
 pub mod resolve;

@@ -13,8 +13,7 @@ const ROOMS_IN_A_PIXEL: [f32; 2] = [1.3, 2.1];
 #[derive(Clone, Copy)]
 pub(super) struct Rooms<L: Lanes> {
     pub seed: U<L>,
-    /// The share of the pixel that is glass, and the share of its windows that frames and eaves leave.
-    pub glass: F<L>,
+    /// The share of its windows that frames and eaves leave.
     pub unobscured: F<L>,
 }
 
@@ -25,14 +24,7 @@ pub(super) fn room_luck<L: Lanes>(seed: U<L>, bay: F<L>, storey: F<L>) -> U<L> {
 
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
-    pub(super) fn lamps(
-        self,
-        face: &Face<L>,
-        at: &OnWall<L>,
-        grid: &InGrid<L>,
-        rooms: Rooms<L>,
-        masonry: V3<L>,
-    ) -> V3<L> {
+    pub(super) fn lamps(self, face: &Face<L>, at: &OnWall<L>, grid: &InGrid<L>, rooms: Rooms<L>) -> V3<L> {
         let (l, lights, building) = (self.l, self.env.lights(), hash(face.seed));
         let office = (face.is(Pattern::Office) | face.is(Pattern::Glass)).keep(1.0);
         let busy = unit_from_hash(building).squared() * 0.28 + 0.1;
@@ -44,12 +36,19 @@ impl<L: Lanes> Shader<'_, L> {
             let dimmed = face.is(Pattern::Glass).select(0.65, 1.25);
             tint(coolness + cooler) * (light * dimmed * rooms.unobscured * distinct * furnishings(grid, rooms.seed))
         });
-        let shown = when!(distinct.lt(1.0), near, {
+        when!(distinct.lt(1.0), near, {
             let below_eaves = ((at.height_m - at.y_m) * at.per_pixel_y_m).saturate();
             tint(coolness) * (sparkle(grid, rooms.seed, busy * lights) * below_eaves * (1.0 - distinct)) + near
-        });
-        let from_the_street = lights / (at.y_m.abs() * (at.y_m.abs() * 0.012 + 0.12) + 1.0) * (1.0 - rooms.glass);
-        masonry * l.v3([0.2, 0.13, 0.065]) * from_the_street + shown
+        })
+    }
+
+    /// The street's lamps on a wall, and floodlights on churches, towers and spires.
+    #[inline(always)]
+    pub(super) fn lamplight_on(self, face: &Face<L>, at: &OnWall<L>) -> V3<L> {
+        let from_the_street = 1.0 / (at.y_m.abs() * (at.y_m.abs() * 0.012 + 0.12) + 1.0);
+        let is_landmark = face.is(Pattern::Plain) | face.is(Pattern::Hall);
+        let floodlight = is_landmark.keep(at.height_m.ramp(14.0, 24.0) * (1.9 - (at.y_m / at.height_m).saturate()));
+        self.l.v3([0.2, 0.13, 0.065]) * ((from_the_street + floodlight) * self.env.lights())
     }
 }
 
@@ -112,7 +111,7 @@ fn sparkle<L: Lanes>(grid: &InGrid<L>, seed: U<L>, share: F<L>) -> F<L> {
         let luck = hash(hash(seed + per_side.bits() + x.floor().truncate()) + y.floor().truncate());
         let across = band(x.fract() - 0.5, grid.pixel_x * per_side * 1.2, grid.per_pixel_x / per_side);
         let up = band(y.fract() - 0.5, grid.pixel_y * per_side * 1.2, grid.per_pixel_y / per_side);
-        let on = ((share * 2.0 - unit_from_hash(luck)) * 40.0).saturate() * (luck.field(8, 4).squared() * 0.006 + 0.3);
+        let on = ((share * 2.0 - unit_from_hash(luck)) * 40.0).saturate() * (luck.field(8, 4).squared() * 0.008 + 0.3);
         sum = across * up * on * weight + sum;
     }
     share * 0.025 + sum

@@ -46,7 +46,7 @@ impl<L: Lanes> ShopFront<L> {
         let (first, second) = (luck.field(28, 1), luck.field(29, 1));
         let paint = l.v3(a).mix(l.v3(b), first).mix(l.v3(c).mix(l.v3(d), first), second);
         Self {
-            paint: paint.mix(l.v3([0.2; 3]), curtain) * (moulding * 1.2 + 1.0),
+            paint: paint.mix(l.v3([0.3, 0.33, 0.37]), curtain) * (moulding * 1.2 + 1.0),
             painted: fascia.max(door - pane) * visible,
             door_glass: pane * visible,
         }

@@ -2,7 +2,7 @@
 
 use super::{Material, Point, Shader, color};
 use crate::lanes::{Lanes, U, V3, hash, noise_with_slope, when};
-use crate::render::layout::{RECORD_WORDS, class};
+use crate::render::layout::{RECORD_WORDS, TREES_FADE_M, class};
 use crate::render::pack::{CROWN_HALF_HEIGHT, CROWN_MIDDLE};
 
 impl<L: Lanes> Shader<'_, L> {
@@ -42,10 +42,12 @@ impl<L: Lanes> Shader<'_, L> {
 
         let bark = part.equals(class::BARK).select(1.0, 0.0);
         let albedo = leaves.mix(self.l.v3([0.075, 0.058, 0.042]) * (clumps.y + 1.0), bark);
-        let normal = (facing + clumps).mix(outward, bark).normalize();
-        let mut material = Material::matte(albedo, normal, rise.ramp(0.1, 0.9) * 0.55 + 0.45);
+        // As a tree shrinks into the painted canopy, it takes the canopy's light, or it would end as a dark speck.
+        let fading = point.pixel_m.ramp(TREES_FADE_M[0] - 0.7, TREES_FADE_M[1]);
+        let normal = ((facing + clumps).mix(outward, bark) + point.up * (fading * 2.5)).normalize();
+        let mut material = Material::matte(albedo, normal, (rise.ramp(0.1, 0.9) * 0.55 + 0.45).mix(1.0, fading));
         // Light gets some way into a crown.
-        material.shadow_reach_m = radius_m * (1.0 - bark) * 0.3 + point.pixel_m * 2.0;
+        material.shadow_reach_m = radius_m * (1.0 - bark) * 0.3 + point.pixel_m * 2.0 + fading * 12.0;
         material.shadow_lift = self.l.f(0.5);
         // Leaves pass light through to their shaded sides.
         material.glow = leaves * self.l.v3([1.1, 1.15, 0.5]) * self.env.bounce() * ((1.0 - bark) * 0.5);

@@ -11,23 +11,21 @@ use crate::render::layout::WALL_STEPS_PER_M;
 
 /// How far glass lies behind the face of a masonry wall.
 const REVEAL_M: f32 = 0.22;
-/// A curtain wall mirrors a made-up row of buildings this wide.
-const MIRRORED_WIDTH_M: f32 = 27.0;
 
 /// A point on a wall: metres from its bottom left corner, and a pixel's extent each way.
 #[derive(Clone, Copy)]
 pub(super) struct OnWall<L: Lanes> {
-    x_m: F<L>,
+    pub x_m: F<L>,
     pub y_m: F<L>,
-    pixel_x_m: F<L>,
+    pub pixel_x_m: F<L>,
     pixel_y_m: F<L>,
     pub per_pixel_x_m: F<L>,
     pub per_pixel_y_m: F<L>,
     /// The view's parts along the wall and up it, and the cosine at which it meets it.
-    view_x: F<L>,
-    view_y: F<L>,
+    pub view_x: F<L>,
+    pub view_y: F<L>,
     facing: F<L>,
-    per_facing: F<L>,
+    pub per_facing: F<L>,
     pub height_m: F<L>,
 }
 
@@ -68,14 +66,6 @@ mergeable! {
     }
 }
 
-mergeable! {
-    /// What a window mirrors: the share that is sky, and a factor on the town that is the rest.
-    struct Outlook {
-        sky: F<L>,
-        town: F<L>,
-    }
-}
-
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn wall(self, point: &Point<L>, record: U<L>) -> Material<L> {
@@ -85,9 +75,13 @@ impl<L: Lanes> Shader<'_, L> {
             let at = on_wall(point, &face);
             let rise_m = (face.blocker_height_m() - at.y_m).max(0.0);
             let skyline_sin = rise_m / (rise_m * rise_m + face.blocker_distance_m().squared()).max(1e-6).sqrt();
-            let openness = (1.0 - skyline_sin * 0.85) * (at.y_m.ramp(-1.0, 7.0) * 0.4 + 0.6);
+            let openness = (1.0 - skyline_sin * 0.85) * (at.y_m.ramp(-1.0, 9.0) * 0.5 + 0.5);
             let masonry = Glazed { albedo: plain.albedo * weathering(&face, &at), openness, ..plain };
-            when!(!(face.counts >> 24).equals(0), masonry, self.windows(point, &face, &at, masonry, skyline_sin))
+            let mut wall =
+                when!(!(face.counts >> 24).equals(0), masonry, self.windows(point, &face, &at, masonry, skyline_sin));
+            wall.glow =
+                when!(self.env.lights().gt(0.0), wall.glow, wall.albedo * self.lamplight_on(&face, &at) + wall.glow);
+            wall
         });
         Material { glow, glint, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) }
     }
@@ -128,10 +122,9 @@ impl<L: Lanes> Shader<'_, L> {
         let warp = (luck * 0.05 - 0.025) * distinct * opening.glass;
         let (rise, reflected) = (at.view_y + warp, face.normal * (at.facing * 2.0) + point.view);
         let coating = (wall.albedo * 0.62 + l.v3([0.05; 3])) * curtain + l.v3([0.07, 0.08, 0.095]);
-        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing)) * opening.glass.max(curtain * 0.12);
-        let mut outlook =
-            Outlook { sky: (rise - skyline_sin).ramp(-0.6, 0.05).squared(), town: skyline_sin * 0.5 + 0.75 };
-        outlook = when!(curtain.gt(0.0), outlook, mirrored_street(face, at, warp, outlook));
+        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing))
+            * opening.glass.max(curtain * (1.0 - front.painted) * 0.12);
+        let outlook = self.outlook(face, at, warp, skyline_sin);
         let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel;
         let glint = when!(reflected.dot(self.env.sun()).gt(0.7), l.f(0.0), {
             self.highlight(point, point.up * (warp * 0.5) + face.normal, at.facing, l.f(0.06)) * fresnel.y
@@ -139,22 +132,12 @@ impl<L: Lanes> Shader<'_, L> {
         Glazed {
             albedo: masonry.mix(interior, opening.glass),
             glow: when!(self.env.lights().gt(0.0), glow, {
-                let rooms = Rooms { seed, glass: opening.glass, unobscured: opening.glass / panes.max(0.01) };
-                glow + self.lamps(face, at, &grid, rooms, masonry)
+                let rooms = Rooms { seed, unobscured: opening.glass / panes.max(0.01) };
+                glow + self.lamps(face, at, &grid, rooms)
             }),
             glint,
             ..wall
         }
-    }
-
-    #[inline(always)]
-    fn in_glass(self, rise: F<L>, sunward: F<L>, outlook: Outlook<L>) -> V3<L> {
-        let env = self.env;
-        let low = env.low_away().mix(env.low_sunward(), (sunward * 0.5 + 0.5).squared().squared());
-        let sky = low.mix(env.high_sky(), rise.ramp(0.05, 0.6));
-        // Coatings are never neutral, or a tower would vanish against the sky.
-        let sky = sky.mix(V3::splat(sky.y), self.l.f(0.35));
-        sky * outlook.sky + env.mirrored_town() * (outlook.town * (1.0 - outlook.sky))
     }
 }
 
@@ -178,36 +161,6 @@ fn on_wall<L: Lanes>(point: &Point<L>, face: &Face<L>) -> OnWall<L> {
     }
 }
 
-/// Outlines of buildings about as tall as whatever really stands opposite.
-#[inline(always)]
-fn mirrored_street<L: Lanes>(face: &Face<L>, at: &OnWall<L>, warp: F<L>, vague: Outlook<L>) -> Outlook<L> {
-    let (l, path_m) = (warp.0, at.per_facing.min(4.0) * face.blocker_distance_m().max(12.0).min(40.0));
-    // From the street, the mirrored row is further off than the glass, and its pixels are larger by this much.
-    let sharpness = at.pixel_x_m / (at.pixel_x_m * 1.3 + path_m * 0.004);
-    let x = (warp * 40.0 + at.x_m + at.view_x * path_m) * (1.0 / MIRRORED_WIDTH_M) + face.seed.field(0, 8) * 0.37;
-    let y_m = (warp * 0.6 + at.view_y) * path_m + at.y_m;
-    let (luck, per_pixel_m) = (hash(hash(x.floor().truncate())), at.per_pixel_y_m * sharpness);
-
-    let (blocker_m, visible) = (face.blocker_height_m(), at.pixel_x_m.ramp(12.0, 4.0));
-    let tower = band(x.fract() - 0.5, l.f(0.86), at.per_pixel_x_m * sharpness * MIRRORED_WIDTH_M) * visible;
-    let top_m = blocker_m * (luck.field(26, 6) * 0.025 + 0.3);
-    let solid = (tower * ((top_m - y_m) * per_pixel_m + 0.5).saturate())
-        .max(((blocker_m * 0.5 - y_m) * per_pixel_m + 0.5).saturate());
-    let tone = (luck.field(20, 6) * 0.016 - 0.5) * tower;
-    let town = tower * 0.45 + tone * 1.1 + 0.6;
-    let town = when!(at.pixel_x_m.lt(0.3), town, {
-        let (per_bay, per_storey) = (at.per_pixel_x_m * sharpness * 3.0, per_pixel_m * 3.6);
-        let windows = stripes(x * (MIRRORED_WIDTH_M / 3.0), l.f(0.5), 1.0 / per_bay, per_bay)
-            * stripes(y_m * (1.0 / 3.6), l.f(0.55), 1.0 / per_storey, per_storey);
-        town * ((0.275 - windows) * tower * at.pixel_x_m.ramp(0.3, 0.15) * 0.3 + 1.0)
-    });
-    // From afar, hard outlines would read as stains.
-    let solid = solid * at.pixel_x_m.ramp(1.2, 0.4);
-    // From above, what lies beyond is a haze of roofs, lighter and darker.
-    let sky = (at.view_y + warp + tone * 0.3).ramp(-0.8, 0.05).squared();
-    Outlook { sky: sky * (1.0 - solid), town: vague.town.mix(town, solid) }
-}
-
 /// Stains, and the cornice under the eaves.
 #[inline(always)]
 fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
@@ -218,9 +171,13 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
         let gritty = at.pixel_x_m.max(at.pixel_y_m).ramp(0.07, 0.025);
         when!(gritty.gt(0.0), broad, noise(at.x_m * 5.0, at.y_m * 13.0) * gritty * 0.07 + broad)
     });
-    let (below_eaves_m, per_pixel) = (at.height_m - at.y_m, at.per_pixel_y_m);
+    // Parapets and quays have no eaves.
+    let (below_eaves_m, per_pixel) = (at.height_m.gt(2.5).select(at.height_m - at.y_m, 1e4), at.per_pixel_y_m);
+    // This is what parts a wall from its roof when no sun does.
+    let under_eaves = band(below_eaves_m - 0.8, l.f(1.0), per_pixel.min(1.5)) * 0.4;
     let cornice = band(below_eaves_m - 0.15, l.f(0.3), per_pixel) * 0.16 + stained;
-    (cornice - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.35) * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * 0.3)
+    (cornice - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.2 - under_eaves)
+        * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * 0.3)
 }
 
 #[inline(always)]

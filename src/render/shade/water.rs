@@ -2,12 +2,19 @@
 
 use super::light::fresnel_schlick;
 use super::{Material, Point, Shader};
-use crate::lanes::{F, Lanes, V3, noise, noise_with_slope, when};
+use crate::lanes::{F, Lanes, V3, mergeable, noise, noise_with_slope, when};
 use crate::render::layout::{REFLECTION_CELL_PX, REFLECTION_STEPS, REFLECTION_SWAY_PX};
-use crate::world::LAMP_COLORS;
 
 /// Of water square on, by Fresnel's equations at an index of 1.33.
 const REFLECTANCE: f32 = 0.02;
+
+mergeable! {
+    /// What the water mirrors of its shores, and the share of the sky that this hides.
+    struct Image {
+        light: V3<L>,
+        cover: F<L>,
+    }
+}
 
 impl<L: Lanes> Shader<'_, L> {
     /// Covers a share of the ground, whose albedo is already the water's own colour there.
@@ -53,13 +60,15 @@ impl<L: Lanes> Shader<'_, L> {
         // Each wave's far side leans towards the shore, and its near side to the sky.
         let shoreward = (tilt.dot(level_view) * 22.0 + 1.0).max(0.0);
         let shore = (shelter * shoreward).min(1.0) * 0.85;
-        // Only the steepest faces catch the lamps, and pools count for little more than their halo, or rivers look paved.
-        let lamps =
-            lamplight * ((shoreward - 1.25).max(0.12) * share * (mirror * 2.4 + 0.33) / (lamplight.x * 9.0 + 1.0));
-        let lamps = when!(self.env.reflections().gt(0.0), lamps, {
-            self.shore_lights(point, tilt) * ((shoreward.squared().min(4.0) * 0.55 + 0.15) * share * (mirror + 0.25))
-                + lamps
-        });
+        let image =
+            when!(self.env.reflections().gt(0.0), Image { light: self.l.v3([0.0; 3]), cover: self.l.f(0.0) }, {
+                self.mirror_image(point, tilt)
+            });
+        let (shore, sky) = (shore * (1.0 - image.cover), (1.0 - shore) * (1.0 - image.cover));
+        // Only the steepest faces catch the lamps' halo, and pools count for little more, or rivers look paved.
+        let lamps = lamplight
+            * ((shoreward - 1.25).max(0.12) * share * (mirror * 1.2 + 0.16) / (lamplight.x * 9.0 + 1.0))
+            + image.light * ((shoreward.squared().min(3.0) * 0.3 + 0.55) * (mirror + share * 0.07));
         Material {
             albedo: ground.albedo * (1.0 - mirror),
             normal,
@@ -74,14 +83,14 @@ impl<L: Lanes> Shader<'_, L> {
                 towards_eye,
                 unresolved * 0.11 + 0.05,
             ) * mirror,
-            mirror: mirror * (1.0 - shore),
+            mirror: mirror * sky,
             ..ground
         }
     }
 
-    /// From the picture that `plan::reflections` draws, swayed by the ripples.
+    /// From the picture that `plan::streaks` draws, swayed by the ripples.
     #[inline(always)]
-    fn shore_lights(self, point: &Point<L>, tilt: V3<L>) -> V3<L> {
+    fn mirror_image(self, point: &Point<L>, tilt: V3<L>) -> Image<L> {
         let (lens, env, last) = (self.lens, self.env, self.env.reflections_last());
         let per_m = lens.focal_px() / point.position.dot(lens.forward()).max(0.01);
         let sway = (tilt.x + tilt.z) * (lens.focal_px() * 0.045);
@@ -91,15 +100,16 @@ impl<L: Lanes> Shader<'_, L> {
         let y = (point.position.dot(lens.down()) * per_m + lens.centre_y_px()) * (1.0 / REFLECTION_CELL_PX.y);
         let column = (x.floor() - env.reflections_first().x).max(0.0).min(last.x);
         let row = (y.floor() - env.reflections_first().y).max(0.0).min(last.y);
-        let index = (row * (last.x + 2.0) + column).truncate() + env.reflections().truncate();
-        let [a, b, ..] = index.load4(self.banks.frame);
-        let [c, d, ..] = (index + (last.x + 2.0).truncate()).load4(self.banks.frame);
-        let mut light = self.l.v3([0.0; 3]);
-        for (shift, color) in [(0, LAMP_COLORS[0]), (16, LAMP_COLORS[1])] {
-            let upper = a.field(shift, 16).mix(b.field(shift, 16), x.fract());
-            light =
-                self.l.v3(color) * upper.mix(c.field(shift, 16).mix(d.field(shift, 16), x.fract()), y.fract()) + light;
+        let index = ((row * (last.x + 2.0) + column).truncate() << 1) + env.reflections().truncate();
+        let (upper, lower) =
+            (index.load4(self.banks.frame), (index + ((last.x + 2.0).truncate() << 1)).load4(self.banks.frame));
+        let mut sums = [self.l.f(0.0); 4];
+        for (channel, sum) in sums.iter_mut().enumerate() {
+            let (word, shift) = (channel / 2, channel as u32 % 2 * 16);
+            let above = upper[word].field(shift, 16).mix(upper[word + 2].field(shift, 16), x.fract());
+            *sum = above.mix(lower[word].field(shift, 16).mix(lower[word + 2].field(shift, 16), x.fract()), y.fract());
         }
-        light * (env.lights() * (1.5 / REFLECTION_STEPS))
+        let scale = 1.0 / sums[3].max(REFLECTION_STEPS);
+        Image { light: V3::new(sums[0], sums[1], sums[2]) * scale, cover: sums[3] * scale }
     }
 }

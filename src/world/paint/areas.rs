@@ -87,7 +87,7 @@ fn is_unmapped(land: &Land, point: DVec2) -> bool {
     land.survey_at(point).presence < 0.5
         && sprawl()
             .and_then(|sprawl| natural::unmapped_city(land, sprawl))
-            .is_some_and(|city| city.nearest(point).iter().sum::<f32>() > 0.47)
+            .is_some_and(|city| city.nearest(point) > 0.47)
 }
 
 /// Lines on pitches, bays in car parks and furrows in fields.

@@ -2,12 +2,10 @@
 
 use glam::DVec2;
 
-use super::shore_lights::QuayLamp;
 use super::{Detail, Ink, Painter, natural, patchwork};
 use crate::city::{Line, LineKind};
-use crate::world::LAMP_COLORS;
 use crate::world::atlas::stations;
-use crate::world::ground::Ground;
+use crate::world::ground::{Ground, Land};
 use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, hash, ramp, rounded, unit};
 
 const SPACING_M: f64 = 28.0;
@@ -25,10 +23,14 @@ const FINEST_SHIFT: i32 = 0;
 const HALO_SHIFT: i32 = 4;
 const HALO_BLUR: usize = 2;
 
-/// Beside the middle of a pool: a road's even light, what pools add to it on the whole, and the halo.
-const EVEN: f32 = 0.1;
-const POOLS_MEAN: f32 = 0.1;
+/// The middle of a pool, a road's even light, what pools add to it on the whole, and the halo.
+const POOL: f32 = 0.6;
+const EVEN: f32 = 0.16;
+const POOLS_MEAN: f32 = 0.06;
 const HALO: f32 = 0.06;
+
+/// Linear light: sodium orange on main roads, a warm white elsewhere.
+const COLORS: [[f32; 3]; 2] = [[1.0, 0.62, 0.28], [1.0, 0.8, 0.55]];
 
 /// How bright each kind of lamp is, and which colour it has.
 const LAMPS: [(f32, usize); 4] = [(1.0, 0), (0.6, 1), (0.35, 1), (0.16, 1)];
@@ -58,12 +60,7 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
     let page_shift = grid.shift + (grid.width - 1).ilog2() as i32;
     let grid = grid.coarsened_to(FINEST_SHIFT.min(page_shift));
     let halo_grid = grid.coarsened_to(HALO_SHIFT).padded(2 * HALO_BLUR);
-    let lit = |index: usize| {
-        let line = &land.atlas.city.lines[index];
-        lamp_kind(line).filter(|_| painter.street(land, index).lit).map(|kind| (index, line, kind))
-    };
-    let lines: Vec<Lit> =
-        land.atlas.lines.touching(halo_grid.bounds().padded(REACH_M)).into_iter().filter_map(lit).collect();
+    let lines = lit_lines(painter, land, halo_grid.bounds());
     let mut light = unmapped(painter, ground, grid).unwrap_or_else(|| Field::filled(grid, [0.0; 2]));
     if !lines.is_empty() {
         let has_pools = grid.cell_m() < BAND_CELL_M;
@@ -71,7 +68,7 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
         // Blurring softens the edges of the bands wherever cells are small enough to show them.
         let soft = roads(&lines, grid.coarsened_to(2).padded(usize::from(has_pools)));
         let halo = (grid.shift <= HALO_SHIFT).then(|| roads(&lines, halo_grid));
-        for color in 0..LAMP_COLORS.len() {
+        for color in 0..COLORS.len() {
             let mut add = |field: &Field<f32>, strength: f32| {
                 light
                     .values
@@ -84,11 +81,6 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
         }
         lines.iter().filter(|_| has_pools).for_each(|lit| add_pools(&mut light, *lit));
     }
-    let quays = ground.waters.quay_index.touching(grid.bounds().padded(REACH_M)).into_iter();
-    let quays = quays.filter(|_| grid.cell_m() < BAND_CELL_M).map(|quay| &ground.waters.quays[quay]);
-    for lamp in quays.filter_map(|quay| QuayLamp::on(ground, quay)) {
-        add_pool(&mut light, lamp.foot, lamp.strength * 0.6, lamp.color);
-    }
     let mut texels = light.values.iter().any(|&light| light != [0.0; 2]).then(|| Field::filled(grid, [0; 4]))?;
     texels.update(
         &light,
@@ -100,10 +92,10 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
 
 /// The lights of the city that the data leaves out, wherever its blocks are painted.
 fn unmapped(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[f32; 2]>> {
-    let strength = Some(patchwork::block_opacity(grid) * EVEN).filter(|&strength| strength > 0.0)?;
+    let strength = Some(patchwork::block_opacity(grid) * 0.13).filter(|&strength| strength > 0.0)?;
     natural::unmapped_city(&ground.land, natural::sprawl(&ground.land, grid)?)?;
     let roofs = painter.inks(ground, grid.coarsened_to(grid.shift + 1), Detail::Areas).map(Ink::roofs);
-    let lights = patchwork::lights(grid, ground.land.sprawl.along);
+    let lights = patchwork::lights(ground.land.sprawl.along, &natural::evenness(&ground.land, grid));
     Some(lights.zip(&roofs.resampled(grid), |lit, share| lit.map(|light| light * share * strength)))
 }
 
@@ -122,18 +114,35 @@ fn roads(lines: &[Lit], grid: Grid) -> [Field<f32>; 2] {
     light
 }
 
-fn add_pools(light: &mut Field<[f32; 2]>, (index, line, kind): Lit) {
-    let ((strength, color), view) = (LAMPS[kind], light.grid.bounds().padded(REACH_M + line.width_m));
+fn lit_lines<'a>(painter: &Painter, land: &'a Land, bounds: Bounds) -> Vec<Lit<'a>> {
+    let lit = |index: usize| {
+        let line = &land.atlas.city.lines[index];
+        lamp_kind(line).filter(|_| painter.street(land, index).lit).map(|kind| (index, line, kind))
+    };
+    land.atlas.lines.touching(bounds.padded(REACH_M)).into_iter().filter_map(lit).collect()
+}
+
+/// The foot and the light of each lamp in or near a box.
+pub fn visit_lamps(painter: &Painter, land: &Land, bounds: Bounds, mut visit: impl FnMut(DVec2, [f32; 3])) {
+    for lit in lit_lines(painter, land, bounds) {
+        let (strength, color) = LAMPS[lit.2];
+        visit_feet(lit, bounds, |foot| visit(foot, COLORS[color].map(|light| light * strength)));
+    }
+}
+
+fn visit_feet((index, line, _): Lit, near: Bounds, mut visit: impl FnMut(DVec2)) {
     let first_m = SPACING_M * f64::from(unit(hash(index as i64, 0, 6), 0));
-    stations(&line.points, first_m, SPACING_M, view, |station, place, direction| {
-        let foot = place + direction.perp() * line.width_m * if station % 2 == 0 { 0.5 } else { -0.5 };
-        add_pool(light, foot, strength, color);
+    stations(&line.points, first_m, SPACING_M, near.padded(REACH_M + line.width_m), |station, place, direction| {
+        visit(place + direction.perp() * line.width_m * if station % 2 == 0 { 0.5 } else { -0.5 });
     });
 }
 
-fn add_pool(light: &mut Field<[f32; 2]>, foot: DVec2, strength: f32, color: usize) {
-    light.splat(Bounds::at(foot).padded(REACH_M), |light, node| {
-        light[color] += strength * falloff((node.distance_squared(foot) / (REACH_M * REACH_M)) as f32);
+fn add_pools(light: &mut Field<[f32; 2]>, lit: Lit) {
+    let (strength, color) = LAMPS[lit.2];
+    visit_feet(lit, light.grid.bounds(), |foot| {
+        light.splat(Bounds::at(foot).padded(REACH_M), |light, node| {
+            light[color] += strength * POOL * falloff((node.distance_squared(foot) / (REACH_M * REACH_M)) as f32);
+        });
     });
 }
 
@@ -142,7 +151,7 @@ fn encode(light: [f32; 2]) -> [u8; 4] {
     // Where pools overlap, dimming every channel alike keeps the colour.
     let scale = 1.0 / if light[0] + light[1] > 1.0 { light[0] + light[1] } else { 1.0 };
     let mut texel = 0xff00_0000;
-    for (channel, (sodium, white)) in LAMP_COLORS[0].iter().zip(LAMP_COLORS[1]).enumerate() {
+    for (channel, (sodium, white)) in COLORS[0].iter().zip(COLORS[1]).enumerate() {
         // Within two levels of the sRGB curve, from square roots alone.
         let half = ((light[0] * sodium + light[1] * white) * scale).sqrt();
         let encoded = 0.585_122 * half + 0.783_14 * half.sqrt() - 0.368_262 * half.sqrt().sqrt();

@@ -10,14 +10,13 @@ mod overlay;
 mod palette;
 mod patchwork;
 mod roads;
-pub mod shore_lights;
 mod water;
 
 use std::sync::OnceLock;
 
 pub use areas::longest_side;
 pub use canvas::Ink;
-pub use lamps::lamplight;
+pub use lamps::{lamplight, visit_lamps};
 pub use natural::Conifers;
 pub use overlay::{Overlay, paint_overlays};
 pub use patchwork::block_opacity;

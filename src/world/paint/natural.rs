@@ -157,11 +157,10 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
     let opacity = if detail == Detail::Picture { patchwork::block_opacity(grid) } else { 1.0 };
     if let Some(shares) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
         inks.update(
-            &patchwork::blocks(grid, land.sprawl.along).zip(&shares.resampled(grid), |ink, shares| (ink, shares)),
+            &patchwork::blocks(land.sprawl.along, &evenness(land, grid))
+                .zip(&shares.resampled(grid), |ink, share| (ink, share)),
             #[inline(always)]
-            |ink, (block, [city, hills])| {
-                ink.mix(block.roofed(), city * opacity).mix(palette::WOODED_HILLS, hills * opacity)
-            },
+            |ink, (block, share)| ink.mix(block.roofed(), share * opacity),
         );
     }
     inks
@@ -173,9 +172,8 @@ pub fn sprawl(land: &Land, grid: Grid) -> Option<Field<f32>> {
     Some(built.map(|built| ramp(SPRAWL[0], SPRAWL[1], built)).resampled(grid))
 }
 
-/// How surely a place is city that the data leaves out: in its [`sprawl`], yet far from any building. The second share
-/// is where such land is too uneven for straight streets, as it is wherever a radar saw towers, and is left to woods.
-pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<[f32; 2]>> {
+/// How surely a place is city that the data leaves out: in its [`sprawl`], far from any building, and on no hillside.
+pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> {
     let grid = sprawl.grid;
     let mapped = land.survey(grid).map(|surveys| surveys.map(|survey| survey.presence));
     if mapped.as_ref().is_some_and(|mapped| mapped.values.iter().all(|&presence| presence >= 1.0)) {
@@ -185,14 +183,21 @@ pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<[f32; 
     sprawl.update(
         &mapped,
         #[inline(always)]
-        |sprawl, mapped| ramp(0.5, 0.95, sprawl) * (1.0 - mapped),
+        |sprawl, mapped| ramp(0.25, 0.7, sprawl) * (1.0 - mapped),
     );
-    let [east, north] = land.gradients(Grid::covering(grid.bounds(), grid.shift.max(6)).padded(4));
-    let slopes = east.zip(&north, |east, north| (east * east + north * north).sqrt()).blurred(2).blurred(2);
-    Some(sprawl.zip(&slopes.resampled(grid), |share, slope| {
-        let uneven = ramp(0.055, 0.07, slope);
-        [share * (1.0 - uneven), share * uneven]
-    }))
+    let gentle = steepness(land, Grid::covering(grid.bounds(), grid.shift.max(9))).map(|slope| ramp(0.16, 0.09, slope));
+    Some(sprawl.zip(&gentle.resampled(grid), |share, gentle| share * gentle))
+}
+
+/// 0 where straight streets would wave, as they do over the bumps that a radar saw of towers.
+pub fn evenness(land: &Land, grid: Grid) -> Field<f32> {
+    let slopes = steepness(land, Grid::covering(grid.bounds(), grid.shift.max(6)).padded(4));
+    slopes.blurred(2).blurred(2).map(|slope| ramp(0.07, 0.04, slope)).resampled(grid)
+}
+
+fn steepness(land: &Land, grid: Grid) -> Field<f32> {
+    let [east, north] = land.gradients(grid);
+    east.zip(&north, |east, north| (east * east + north * north).sqrt())
 }
 
 /// A closed wood everywhere, of the trees that the altitude favours.

@@ -19,13 +19,12 @@ pub const WETLAND: Ink = Ink::new([90, 104, 68], 130).wooded(8);
 pub const GARDENS: Ink = Ink::new([99, 114, 72], 125).wooded(52);
 pub const YARDS: Ink = Ink::new([126, 122, 112], 70).wooded(12);
 pub const ROOFSCAPE: [Ink; 5] = [
-    Ink::new([52, 56, 62], 30),
-    Ink::new([70, 86, 60], 30),
-    Ink::new([140, 128, 116], 30),
-    Ink::new([160, 110, 88], 30),
-    Ink::new([190, 184, 172], 30),
+    Ink::new([62, 66, 72], 30),
+    Ink::new([78, 94, 66], 30),
+    Ink::new([142, 136, 128], 30),
+    Ink::new([150, 120, 102], 30),
+    Ink::new([198, 194, 184], 30),
 ];
-pub const WOODED_HILLS: Ink = Ink::new([68, 88, 48], 85).wooded(235);
 pub const WHARF: Ink = Ink::new([136, 132, 122], 60);
 pub const WORKS: Ink = Ink::new([136, 133, 126], 70);
 pub const LAWN: Ink = Ink::new([99, 119, 66], 60);

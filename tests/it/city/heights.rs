@@ -96,6 +96,11 @@ fn a_tower_has_windows_only_if_it_has_a_use() {
     assert_eq!([is_blank(""), is_blank("|building:use=office")], [true, false]);
 }
 
+#[test]
+fn a_city_gate_has_no_windows() {
+    assert_eq!(solid("historic=city_gate|height=20").wall.pattern, Pattern::Plain);
+}
+
 /// The walls of the buildings in the middle of a 9 × 9 grid of them. Those at its edge have `edge_tags`.
 fn district(size_m: (f64, f64), pitch_m: f64, edge_tags: &str) -> Vec<f64> {
     let mut map = Map::default();

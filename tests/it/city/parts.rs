@@ -1,5 +1,7 @@
 //! Parts, their outlines, and copies of one footprint.
 
+use facett::city::Pattern;
+
 use super::map::*;
 
 /// Each solid of the one building: its source, area, bottom and top, in whole metres.
@@ -79,4 +81,14 @@ fn only_the_last_copy_of_a_footprint_is_drawn() {
     let turned = [ring[2], ring[1], ring[0], ring[3]];
     let city = Map::default().area("building=yes|height=9", &ring).area("building=yes|height=14", &turned).city();
     assert!(matches!(&city.buildings[..], [only] if only.source == "way/2" && only.solids[0].height_m == 14.0));
+}
+
+#[test]
+fn a_towers_strips_of_glass_have_panes_and_its_piers_do_not() {
+    let map = Map::default()
+        .area("building=office|height=90", &rectangle(0.0, 0.0, 20.0, 10.0))
+        .area("building:part=yes|height=90|building:material=glass", &rectangle(1.0, 0.0, 4.0, 1.0))
+        .area("building:part=yes|height=90|building:material=brick", &rectangle(4.0, 0.0, 6.0, 1.0));
+    let patterns = Vec::from_iter(map.city().buildings[0].solids.iter().map(|solid| solid.wall.pattern));
+    assert_eq!(patterns[patterns.len() - 2..], [Pattern::Glass, Pattern::Plain]);
 }

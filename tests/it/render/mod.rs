@@ -1,8 +1,10 @@
 //! What pictures must show, held against geometry and light worked by hand.
 
+mod flicker;
 mod frames;
 mod geometry;
 mod goldens;
 mod light;
 mod sameness;
 mod studio;
+mod water;

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use facett::lanes::InstructionSet;
-use facett::render::{Backend, Picture, Quality, Renderer, Shot, View};
+use facett::render::{Backend, Renderer, Shot, View};
 use facett::world::World;
 use facett::{Options, Scene, Viewer};
-
-use super::studio::{luminance, mean};
 
 fn demo(keys: &str) -> (Arc<World>, Shot) {
     let scene = Scene::from_toml(&format!("city.demo = true\noutput.size = '400x225'\n{keys}")).unwrap();
@@ -16,7 +14,8 @@ fn demo(keys: &str) -> (Arc<World>, Shot) {
 }
 
 /// Between them they take every way through the shader.
-const VIEWS: [&str; 3] = [
+const VIEWS: [&str; 4] = [
+    "sky.hour = 21",
     "sky = { hour = 18.5, weather = 'cloudy' }",
     "sky.hour = 23\ncamera = { position = { lon = -7.2297, lat = 46.04154 }, bearing_deg = 0, pitch_deg = 10, fov_deg = 65 }",
     "output.quality = 'high'\ncamera = { look_at = { lon = -7.2297, lat = 46.042 }, distance_m = 500, bearing_deg = 30, pitch_deg = -50, ortho_height_m = 120 }",
@@ -71,40 +70,6 @@ fn the_gpu_gives_the_same_passes_and_the_same_picture_in_rectangles() {
         let differing = expected.iter().zip(&actual).filter(|(a, b)| a.abs_diff(**b) > 2).count();
         assert!(differing * 500 < expected.len(), "{differing} values: {keys}");
     }
-}
-
-/// The luminance of each pixel, as the mean of the chosen points of a 4 × 4 grid in it. The pixels of a picture eight
-/// times as large stand in for points.
-fn reduced(large: &Picture, points: &[usize]) -> Vec<f64> {
-    let width = large.width as usize;
-    let pixel = |x: usize, y: usize| {
-        mean(points.iter().map(|point| {
-            luminance(
-                &large.rgb[3 * ((y * 8 + point / 4 * 2 + point % 2) * width + x * 8 + point % 4 * 2 + point / 4 % 2)..],
-            )
-        }))
-    };
-    (0..large.height as usize / 8).flat_map(|y| (0..width / 8).map(move |x| pixel(x, y))).collect()
-}
-
-#[test]
-fn a_slow_orbit_flickers_less_than_half_as_much_as_one_sample_a_pixel() {
-    let frames = [338.0, 338.1, 338.2].map(|bearing_deg| {
-        let (world, shot) = demo(&format!("camera = {{ look_at = {{ lon = -7.228, lat = 46.0425 }}, distance_m = 420, bearing_deg = {bearing_deg}, pitch_deg = -20 }}"));
-        let mut renderer = renderer(&world);
-        let view = View { width: 8 * shot.view.width, height: 8 * shot.view.height, ..shot.view };
-        let large = renderer.render(&Shot { view, quality: Quality::Standard, ..shot }).unwrap();
-        let ours = renderer.render(&shot).unwrap().rgb.chunks(3).map(luminance).collect();
-        [reduced(&large, &Vec::from_iter(0..16)), reduced(&large, &[5]), ours]
-    });
-    let flicker = |kind: usize| {
-        let error = |frame: &[Vec<f64>; 3], index: usize| frame[kind][index] - frame[0][index];
-        mean(frames.windows(2).flat_map(|pair| {
-            (0..pair[0][0].len()).map(move |index| (error(&pair[1], index) - error(&pair[0], index)).abs())
-        }))
-    };
-    println!("flicker: {:.5} against {:.5}", flicker(2), flicker(1));
-    assert!(flicker(2) <= flicker(1) / 2.0);
 }
 
 #[test]

@@ -23,10 +23,13 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(origin: LonLat, procedural: Option<Procedural>, buildings: Vec<Building>) -> Self {
+        Self::of(origin, procedural, City { buildings, ..City::default() })
+    }
+
+    pub fn of(origin: LonLat, procedural: Option<Procedural>, city: City) -> Self {
         let terrain =
             Terrain::open(&TerrainSpec { dem: Vec::new(), crs: None, exaggeration: 1.0, procedural }, 1 << 26).unwrap();
-        let world =
-            Arc::new(World::new(Frame::new(origin), terrain, City { buildings, ..City::default() }, false, 1 << 26));
+        let world = Arc::new(World::new(Frame::new(origin), terrain, city, false, 1 << 26));
         let renderer = Renderer::new(world.clone(), Backend::Cpu, 1 << 28).unwrap();
         let mut studio =
             Self { world, renderer, sky: Sky { sun: DVec3::Y, cloudiness: 0.0, visibility_km: 60.0, time_s: 0.0 } };

@@ -1,0 +1,47 @@
+//! What water mirrors, held against the law of reflection.
+
+use facett::city::{AreaKind, City};
+use facett::geo::LonLat;
+use facett::render::Lens;
+use facett::world::World;
+use glam::{DVec2, DVec3, dvec2};
+
+use super::studio::Studio;
+use crate::world::places::{area, house};
+
+/// A lake south of y = 0, and on its shore a low town with one red tower, 60 m high.
+fn lakeside() -> Studio {
+    let mut tower = house(dvec2(-15.0, 10.0), dvec2(15.0, 40.0), 60.0);
+    tower.solids[0].wall.color = [230, 30, 30];
+    let town = house(dvec2(-150.0, 45.0), dvec2(150.0, 120.0), 3.0);
+    let lake = area(AreaKind::Lake, dvec2(-400.0, -400.0), dvec2(400.0, 0.0));
+    Studio::of(
+        LonLat::new(10.0, 45.0),
+        None,
+        City { buildings: vec![tower, town], areas: vec![lake], ..City::default() },
+    )
+}
+
+#[test]
+fn a_tower_is_mirrored_as_far_below_the_water_as_it_stands_above() {
+    let mut studio = lakeside();
+    studio.set_sun(180.0, 30.0);
+    let level_m = studio.world.ground_m(DVec2::new(0.0, -100.0));
+    let shot = studio.shot(
+        DVec3::new(0.0, -290.0, level_m + 20.0),
+        [0.0, 0.0],
+        Lens::Perspective { fov_deg: 50.0 },
+        [400, 400],
+    );
+    let (picture, ids) = (studio.renderer.render(&shot).unwrap(), studio.renderer.passes(&shot).unwrap().id);
+    // The share of the water that is red, about the image of a point of the tower's plane 300 m off.
+    let redness = |x_m: f64, height_m: f64| {
+        let [x, y] = [x_m, 20.0 + height_m].map(|m| (200.0 + m / 300.0 * shot.view.focal_px()) as usize);
+        let near = Vec::from_iter((y - 3..y + 4).flat_map(|y| (x - 3..x + 4).map(move |x| y * 400 + x)));
+        assert!(near.iter().all(|&pixel| ids[pixel] == World::WATER_ID));
+        near.iter().filter(|&&pixel| picture.rgb[3 * pixel] > picture.rgb[3 * pixel + 2]).count() as f64 / 49.0
+    };
+    let shares =
+        [(0.0, 12.0), (0.0, 35.0), (0.0, 72.0), (35.0, 30.0), (-35.0, 30.0)].map(|(x_m, y_m)| redness(x_m, y_m));
+    assert!(shares[0] > 0.9 && shares[1] > 0.9 && shares[2..] == [0.0; 3], "{shares:?}");
+}
