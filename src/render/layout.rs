@@ -238,6 +238,8 @@ uniforms! {
         high_sky: Vec3,
         /// What they mirror below it, which is also what lights a street.
         mirrored_town: Vec3,
+        moon: Vec3,
+        moonlight: Vec3,
         sun_at_eye: Vec3,
         sun_on_clouds: Vec3,
         lights: f32,

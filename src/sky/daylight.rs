@@ -19,12 +19,15 @@ pub const HAZE_ENTRIES: usize = 1024;
 pub const AIR_ENTRIES: usize = 1280;
 pub const AIR_STEP_M: f32 = 12.0;
 
+/// The moon is made up: it is never seen, and always stands this high.
+pub const MOON_SIN_ELEVATION: f32 = 0.27;
+
 /// Makes sunlight from 50° up white.
 const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.02, 1.12);
 const NIGHT_ZENITH: Vec3 = Vec3::new(0.003, 0.0055, 0.016);
 const NIGHT_HORIZON: Vec3 = Vec3::new(0.012, 0.018, 0.04);
 const NIGHT_CLOUD: Vec3 = Vec3::new(0.013, 0.017, 0.027);
-const MOONLIGHT: Vec3 = Vec3::new(0.05, 0.075, 0.135);
+const MOONLIGHT: Vec3 = Vec3::new(0.052, 0.075, 0.135);
 /// A city's lamps on the clear horizon.
 const SKY_GLOW: Vec3 = Vec3::new(0.022, 0.013, 0.006);
 /// Photographs show the sky lighter against the land than a meter does, and more cyan than three wavelengths make it.
@@ -66,6 +69,8 @@ pub struct Daylight {
     pub sky_sunward: Vec3,
     /// Light from the surroundings on a face that sees nothing else.
     pub bounce: Vec3,
+    /// On a face square to the moon.
+    pub moon: Vec3,
     pub sun_at_eye: Vec3,
     pub sun_on_clouds: Vec3,
     /// From 0 by day to 1 at night: city lights, then stars.
@@ -168,8 +173,10 @@ impl Daylight {
         let paled =
             |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.35 * grading.low_sun);
         let moonlight =
-            greyed(MOONLIGHT, 0.35 * grading.greyness) * (1.0 - 0.12 * grading.greyness + 2.6 * grading.wildness);
-        let night = moonlight + grading.sky_glow * 0.8;
+            greyed(MOONLIGHT, 0.35 * grading.greyness) * (1.0 - 0.12 * grading.greyness + 1.75 * grading.wildness);
+        // Much of it comes from one side, and shows the lie of the land.
+        let from_moon = moonlight * (0.6 * grading.lights * (1.0 - 0.6 * conditions.town));
+        let night = moonlight - from_moon + grading.sky_glow * 0.8;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
         let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.09);
@@ -188,15 +195,16 @@ impl Daylight {
             air: (0..AIR_ENTRIES).map(air_entry).collect(),
             // Aerial photographs are always corrected for some of the air's blue, and under cloud it has none.
             rayleigh_per_m: greyed(atmosphere::RAYLEIGH_PER_KM, 0.25 + 0.68 * grading.greyness)
-                * ((0.65 + 0.45 * grading.greyness) / 1000.0),
+                * ((0.65 + 0.2 * grading.greyness) / 1000.0),
             mie_per_m: greyed(atmosphere.mie_per_km, grading.greyness) / 1000.0,
             horizon_sin,
             sky_above,
             sky_beside: (paled(beside) * (1.0 - 0.2 * grading.low_sun))
                 .lerp(grading.grey * 0.29 + grading.veiled_sun * 0.3, grading.greyness)
                 + night * 0.5,
-            sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.6, grading.greyness)
-                + moonlight * (0.4 + 0.25 * grading.wildness - 0.15 * grading.greyness),
+            sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.85, grading.greyness)
+                + (moonlight - from_moon * 1.5) * 0.3,
+            moon: from_moon / MOON_SIN_ELEVATION,
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
             sun_at_eye: sunlight(eye_km) * grading.direct,
             sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),

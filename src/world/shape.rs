@@ -49,13 +49,9 @@ impl World {
             slopes = slopes.map(|field| field.resampled(grid));
             crags = add_crags(&mut slopes, roughness.resampled(grid));
         }
-        // Made-up blocks are shaded as crags are, which from afar passes for walls and roofs.
-        if inks.values.iter().any(|ink| ink.roofs() > 0.0) {
-            crags.update(&inks.map(|ink| ink.roofs() * block_opacity(asked) * 0.55).resampled(grid), f32::max);
-        }
         let mut around = self.openness(coarse).zip(&inks, |open, ink| {
-            // Under made-up blocks, the DEM's bumps are roofs too, and would be shaded as dunes.
-            [open, ink.canopy(), (1.0 - ink.water()) * (1.0 - 0.85 * ink.roofs() * block_opacity(asked))]
+            // Under made-up blocks, the DEM's bumps are roofs too.
+            [open, ink.canopy(), (1.0 - ink.water()) * (1.0 - 0.8 * ink.roofs() * block_opacity(asked))]
         });
         if let Some(detail_shift) = detail_shift.filter(|_| land.is_measured()) {
             around = around.zip(&valleys(land, coarse, detail_shift), |[open, canopy, sloping], valley| {

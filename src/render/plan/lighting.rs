@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3};
 use super::camera::Camera;
 use super::shadow_grid::ShadowGrid;
 use crate::render::layout::{DOME, Environment, RECORDS};
-use crate::sky::daylight::{Conditions, DOME_COLUMNS, DOME_ROWS, Daylight};
+use crate::sky::daylight::{Conditions, DOME_COLUMNS, DOME_ROWS, Daylight, MOON_SIN_ELEVATION};
 use crate::sky::{Atmosphere, Sky};
 use crate::world::World;
 
@@ -66,11 +66,17 @@ pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bo
     let dome = |row: f32, column: f32| {
         daylight.dome[(row * DOME_ROWS as f32) as usize * DOME_COLUMNS + (column * DOME_COLUMNS as f32) as usize]
     };
+    let sunward = (sky.sun - zenith * sky.sun.dot(zenith)).normalize_or(DVec3::X).as_vec3();
+    // A gibbous moon, well round from the sun.
+    let moonward = sunward.cross(camera.projection.zenith) * 0.8 - sunward * 0.6;
     Environment {
+        moon: moonward * (1.0 - MOON_SIN_ELEVATION * MOON_SIN_ELEVATION).sqrt()
+            + camera.projection.zenith * MOON_SIN_ELEVATION,
+        moonlight: daylight.moon,
         sun: sky.sun.as_vec3(),
         sun_right: grid.right.as_vec3(),
         sun_down: grid.down.as_vec3(),
-        sunward: (sky.sun - zenith * sky.sun.dot(zenith)).normalize_or(DVec3::X).as_vec3(),
+        sunward,
         eye_altitude_m: camera.place.z as f32,
         eye_wrapped: (camera.view.eye - (camera.view.eye / NOISE_PERIOD_M).round() * NOISE_PERIOD_M).as_vec3(),
         eye_in_clouds: (camera.view.eye - WIND_MPS * sky.time_s).as_vec3(),

@@ -4,7 +4,7 @@ use super::Shader;
 use super::face::{Face, band, stripes};
 use super::wall::OnWall;
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, unit_from_hash, when};
+use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, when};
 
 /// Of the mirrored buildings.
 const WIDTH_M: f32 = 27.0;
@@ -12,8 +12,8 @@ const BAY_M: f32 = 3.0;
 const STOREY_M: f32 = 3.6;
 
 /// Brick and stone, against the mean of a town.
-const BRICK: [f32; 3] = [1.3, 0.4, 0.12];
-const STONE: [f32; 3] = [2.0, 1.6, 1.25];
+const BRICK: [f32; 3] = [0.85, 0.5, 0.38];
+const STONE: [f32; 3] = [1.3, 1.2, 1.1];
 
 mergeable! {
     /// The share that is sky, and the light of the town that is the rest.
@@ -36,8 +36,8 @@ impl<L: Lanes> Shader<'_, L> {
             let drift_m = at.per_facing.min(4.0) * 60.0;
             let (x_m, y_m) = (at.view_x * drift_m + at.x_m, at.view_y * drift_m + at.y_m);
             let haze = noise(x_m * 0.04 + face.seed.field(0, 8), y_m * 0.012) * at.pixel_x_m.ramp(14.0, 5.0);
-            let rise = at.view_y + warp + at.y_m / (at.y_m.abs() + 120.0) * 0.6 + haze * 0.2;
-            let far = Outlook { sky: rise.ramp(-0.6, 0.2).squared(), town: vague.town * (haze * 0.25 + 0.6) };
+            let rise = at.view_y + warp + at.y_m / (at.y_m.abs() + 120.0) * 0.6 + haze * 0.12;
+            let far = Outlook { sky: rise.ramp(-0.6, 0.2).squared(), town: vague.town * (haze * 0.15 + 0.6) };
             when!(at.pixel_x_m.lt(1.2), far, self.mirrored_street(face, at, warp, far))
         })
     }
@@ -45,18 +45,16 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     fn mirrored_street(self, face: &Face<L>, at: &OnWall<L>, warp: F<L>, far: Outlook<L>) -> Outlook<L> {
         let (l, path_m) = (self.l, at.per_facing.min(4.0) * face.blocker_distance_m().max(12.0).min(24.0));
-        // From the street, the mirrored row is further off than the glass, and its pixels are larger by this much.
-        let sharpness = at.pixel_x_m / (at.pixel_x_m * 1.3 + path_m * 0.002);
+        // The mirrored row is out of focus, so that it does not vie with the real one.
+        let sharpness = at.pixel_x_m / (at.pixel_x_m * 1.3 + path_m * 0.012);
         let x_m = warp * 12.0 + at.x_m + at.view_x * path_m + face.seed.field(0, 8) * 10.0;
-        // No pane is quite flat.
-        let ripple = noise(at.x_m * 0.9, at.y_m * 0.7) * at.pixel_x_m.ramp(0.3, 0.1);
-        let (x_m, y_m) = (ripple * 0.45 + x_m, (warp * 0.25 + at.view_y) * path_m + at.y_m + ripple * 0.2);
+        let y_m = (warp * 0.25 + at.view_y) * path_m + at.y_m;
         let (per_x, per_y) = (at.per_pixel_x_m * sharpness, at.per_pixel_y_m * sharpness);
         let luck = hash(hash((x_m * (1.0 / WIDTH_M)).floor().truncate()));
 
         let (blocker_m, row) = (face.blocker_height_m(), ((x_m * (1.0 / WIDTH_M)).fract() - 0.5) * WIDTH_M);
-        let front = band(row, l.f(WIDTH_M * 0.94), per_x);
-        let top_m = blocker_m * (front * luck.field(26, 6) * 0.02 + 0.45);
+        let front = band(row, l.f(WIDTH_M * 0.96), per_x);
+        let top_m = blocker_m * ((luck.field(26, 6) * 0.016 - 0.5) * front + 0.8);
         // From afar, hard outlines would read as stains.
         let solid = ((top_m - y_m) * per_y + 0.5).saturate() * at.pixel_x_m.ramp(1.2, 0.4);
 
@@ -64,17 +62,9 @@ impl<L: Lanes> Shader<'_, L> {
         let shop = ((STOREY_M - y_m) * per_y + 0.5).saturate();
         let windows = stripes(bay, shop * 0.35 + 0.45, 1.0 / (per_x * BAY_M), per_x * BAY_M)
             * stripes(storey, shop * 0.2 + 0.55, 1.0 / (per_y * STOREY_M), per_y * STOREY_M);
-        let masonry =
-            l.v3(BRICK).mix(l.v3(STONE), luck.field(20, 6).ramp(12.0, 50.0)) * (front * (0.7 - windows * 0.5));
-        // Dust and the second pane veil the image.
-        let masonry = masonry + l.v3([0.22, 0.32, 0.4]);
-        let street = (0.5 - y_m * per_y).saturate();
-        let town = self.env.mirrored_town() * masonry.mix(l.v3([0.55, 0.5, 0.45]), street);
-        let town = when!(self.env.lights().gt(0.0), town, {
-            let room = unit_from_hash(hash(hash(luck + bay.floor().truncate()) + storey.floor().truncate()));
-            let lit = room.lt((shop * 0.5 + 0.15) * self.env.lights()).keep(at.pixel_x_m.ramp(0.5, 0.2));
-            l.v3([0.7, 0.42, 0.16]) * (lit * windows * front * (1.0 - street)) + town
-        });
+        let masonry = l.v3(BRICK).mix(l.v3(STONE), luck.field(20, 6).ramp(12.0, 50.0).mix(0.5, 1.0 - front));
+        let masonry = (masonry * (1.0 - windows * 0.45)).mix(l.v3([0.9; 3]), (0.5 - y_m * per_y).saturate());
+        let town = self.env.mirrored_town() * masonry;
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }
 

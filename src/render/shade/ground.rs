@@ -42,11 +42,11 @@ impl<L: Lanes> Shader<'_, L> {
         let painted = self.handles(&page, OWN_LAYERS);
         let inherited = self.handles(&page, PARENT_LAYERS);
         // Steep land is gullied, and hides more sky from itself than a plane does.
-        let open = shape.first.z * (normal.dot(point.up).squared().squared() * 0.6 + 0.4);
+        let open = shape.first.z * (normal.dot(point.up).squared().squared() * 0.3 + 0.7);
         let mut material = Material::matte(color::linear(cover.first), normal, open * (open * 0.4 + 0.42) + 0.18);
         material.shadow_blur = grazing_blur(per_facing.min(per_level));
         // Between the pixel's width and its length on the ground.
-        let grain_m = point.pixel_m * (per_facing.min(5.0) * 0.33 + 0.6);
+        let grain_m = point.pixel_m * (per_facing.min(5.0) * 0.45 + 0.55);
 
         material.albedo = when!(self.detailed() & grain_m.lt(0.06), material.albedo, {
             material.albedo * texture::grain(point.position + self.env.eye_wrapped(), grain_m, material.albedo)

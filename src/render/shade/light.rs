@@ -63,11 +63,15 @@ impl<L: Lanes> Shader<'_, L> {
     pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, air: &Air<L>) -> Light<L> {
         let facing = material.normal.dot(self.env.sun()).max(0.0);
         let glint = material.glint * (facing * 20.0).min(1.0);
-        // By moonlight the eye sees few colours.
-        let albedo = when!(self.env.lights().gt(0.0), material.albedo, {
-            material.albedo.mix(V3::splat(material.albedo.y * 0.6 + 0.085), self.env.lights() * 0.55)
+        let ambient = self.ambient(point, material);
+        let diffuse = when!(self.env.lights().gt(0.0), material.albedo * ambient, {
+            // By moonlight the eye sees few colours.
+            let albedo = material.albedo.mix(V3::splat(material.albedo.y * 0.45 + 0.1), self.env.lights() * 0.55);
+            // Walls would take so much of a low moon that they outshone their windows.
+            let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
+            albedo * (self.env.moonlight() * (material.normal.dot(self.env.moon()).max(0.0) * exposed) + ambient)
         });
-        let in_shade = albedo * self.ambient(point, material) + material.glow;
+        let in_shade = diffuse + material.glow;
         Light {
             in_shade: (in_shade - air.distant) * air.clearness + air.distant,
             from_sun: (material.albedo * facing + V3::splat(glint)) * air.sunlight * air.clearness,
@@ -82,11 +86,11 @@ impl<L: Lanes> Shader<'_, L> {
         let level = rise.max(0.0).squared() * rise;
         let sky = env.sky_beside() * (rise.min(0.0) - level + 1.0) + env.sky_above() * level;
         // The sky's bright side lies low, so it shows the lie of gentle slopes.
-        let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 2.2 + 0.9).max(0.0)) + sky;
+        let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 2.6 + 0.7).max(0.0)) + sky;
         let sky = sky.max(env.sky_beside() * 0.35);
         // What hides the sky is itself lit, so shade is never black.
         // An eye that is down in the street adapts to it.
-        let hidden = (1.0 - material.openness) * (point.distance_m.ramp(300.0, 40.0) * 0.6 + 0.36);
+        let hidden = (1.0 - material.openness) * (point.distance_m.ramp(300.0, 40.0) * 0.7 + 0.28);
         let below = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4);
         sky * material.openness + env.bounce() * below + env.mirrored_town() * hidden
     }

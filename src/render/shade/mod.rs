@@ -5,6 +5,7 @@ pub mod color;
 mod face;
 mod glass;
 mod ground;
+mod interior;
 mod light;
 pub mod resolve;
 mod roof;

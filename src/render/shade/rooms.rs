@@ -13,8 +13,8 @@ const ROOMS_IN_A_PIXEL: [f32; 2] = [1.3, 2.1];
 #[derive(Clone, Copy)]
 pub(super) struct Rooms<L: Lanes> {
     pub seed: U<L>,
-    /// The share of its windows that frames and eaves leave.
-    pub unobscured: F<L>,
+    /// A factor on a lit window, for its frame and for what is seen through it.
+    pub shining: F<L>,
 }
 
 #[inline(always)]
@@ -34,7 +34,7 @@ impl<L: Lanes> Shader<'_, L> {
             let share = busy.mix(0.7, grid.shop) * lights;
             let [light, cooler] = lit_windows(grid, rooms.seed, share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
             let dimmed = face.is(Pattern::Glass).select(0.65, 1.25);
-            tint(coolness + cooler) * (light * dimmed * rooms.unobscured * distinct * furnishings(grid, rooms.seed))
+            tint(coolness + cooler) * (light * dimmed * rooms.shining * distinct)
         });
         when!(distinct.lt(1.0), near, {
             let below_eaves = ((at.height_m - at.y_m) * at.per_pixel_y_m).saturate();
@@ -42,12 +42,12 @@ impl<L: Lanes> Shader<'_, L> {
         })
     }
 
-    /// The street's lamps on a wall, and floodlights on churches, towers and spires.
+    /// The street's lamps on a wall, and floodlights on churches and other tall halls.
     #[inline(always)]
     pub(super) fn lamplight_on(self, face: &Face<L>, at: &OnWall<L>) -> V3<L> {
         let from_the_street = 1.0 / (at.y_m.abs() * (at.y_m.abs() * 0.012 + 0.12) + 1.0);
-        let is_landmark = face.is(Pattern::Plain) | face.is(Pattern::Hall);
-        let floodlight = is_landmark.keep(at.height_m.ramp(14.0, 24.0) * (1.9 - (at.y_m / at.height_m).saturate()));
+        let floodlight =
+            face.is(Pattern::Hall).keep(at.height_m.ramp(14.0, 24.0) * (1.4 - (at.y_m / at.height_m).saturate()));
         self.l.v3([0.2, 0.13, 0.065]) * ((from_the_street + floodlight) * self.env.lights())
     }
 }
@@ -79,23 +79,6 @@ fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, share: F<L>, patchiness: 
     }
     // The tone map lifts dim pixels, so a window that lay across several would swell and throb as it moved.
     [light * (covered * 0.6 + 0.4), cooler / light.max(1e-6)]
-}
-
-/// A factor on a near room's light: a bright ceiling, a blind part way down, and dark furniture.
-#[inline(always)]
-fn furnishings<L: Lanes>(grid: &InGrid<L>, seed: U<L>) -> F<L> {
-    let visible = grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.5, 0.2);
-    when!(visible.gt(0.0), seed.0.f(1.0), {
-        let luck = hash(room_luck(seed, grid.x.floor(), grid.y.floor()));
-        let (x, y) = (grid.x.fract() - 0.5, (grid.y.fract() - 0.5) / grid.height);
-        let per_pixel = grid.per_pixel_y * grid.height;
-        let blind = ((y - (0.7 - luck.field(18, 3) * 0.11)) * per_pixel + 0.5).saturate();
-        let desk = ((luck.field(21, 2) * 0.05 - 0.32 - y) * per_pixel + 0.5).saturate()
-            * band(x + luck.field(23, 3) * 0.07 - 0.25, x.0.f(0.55), grid.per_pixel_x);
-        let lamp = band(y - 0.36, x.0.f(0.035), per_pixel) * band(x, x.0.f(0.4), grid.per_pixel_x);
-        let inside = (y * 1.1 + 0.85 + lamp * 2.0) * (1.0 - desk * 0.65);
-        luck.0.f(1.0).mix(inside.mix(0.62, blind), visible)
-    })
 }
 
 /// Rooms too small to see, as the points of light that a far town shows. Each square of rooms, a few pixels wide, has

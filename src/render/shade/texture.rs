@@ -46,7 +46,7 @@ pub(super) fn bumpy<L: Lanes>(ground: Material<L>, place: V3<L>, pixel_m: F<L>, 
     let albedo = ground.albedo * (bumps.y * (canopy * 0.62 + stony * 0.2) + stony * 0.1 - canopy * 0.14 + 1.0);
     Material {
         albedo: albedo.mix(l.v3([0.05, 0.075, 0.03]), bumps.y.ramp(0.0, -0.8) * stony * 0.65),
-        normal: (ground.normal - tilt * (canopy * 0.2 + stony * 0.16)).normalize(),
+        normal: (ground.normal - tilt * (canopy * 0.12 + stony * 0.16)).normalize(),
         ..ground
     }
 }

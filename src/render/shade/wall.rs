@@ -1,6 +1,7 @@
 //! Facades: storeys, windows, shop fronts and curtain walls.
 
 use super::face::{Face, band, stripes};
+use super::interior::Interior;
 use super::light::fresnel_schlick;
 use super::rooms::{Rooms, room_luck};
 use super::shops::ShopFront;
@@ -75,13 +76,9 @@ impl<L: Lanes> Shader<'_, L> {
             let at = on_wall(point, &face);
             let rise_m = (face.blocker_height_m() - at.y_m).max(0.0);
             let skyline_sin = rise_m / (rise_m * rise_m + face.blocker_distance_m().squared()).max(1e-6).sqrt();
-            let openness = (1.0 - skyline_sin * 0.85) * (at.y_m.ramp(-1.0, 9.0) * 0.5 + 0.5);
+            let openness = (1.0 - skyline_sin * 0.92) * (at.y_m.ramp(-1.0, 9.0) * 0.5 + 0.5);
             let masonry = Glazed { albedo: plain.albedo * weathering(&face, &at), openness, ..plain };
-            let mut wall =
-                when!(!(face.counts >> 24).equals(0), masonry, self.windows(point, &face, &at, masonry, skyline_sin));
-            wall.glow =
-                when!(self.env.lights().gt(0.0), wall.glow, wall.albedo * self.lamplight_on(&face, &at) + wall.glow);
-            wall
+            when!(!(face.counts >> 24).equals(0), masonry, self.windows(point, &face, &at, masonry, skyline_sin))
         });
         Material { glow, glint, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) }
     }
@@ -113,8 +110,14 @@ impl<L: Lanes> Shader<'_, L> {
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(0.9, 0.4);
         let luck = unit_from_hash(room_luck(seed, grid.x.floor(), grid.y.floor()));
         let blind = l.f(0.25).mix(luck.squared() * luck, distinct);
+        let inside = grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * opening.glass.gt(0.0).keep(1.0);
+        let open_plan = (face.is(Pattern::Glass) | grid.shop.gt(0.5)).keep(1.0);
+        let room = when!(inside.gt(0.0), Interior::unseen(l), Interior::new(at, &grid, open_plan, inside));
         let interior = (l.v3([0.13, 0.12, 0.10]) * blind + l.v3([0.012, 0.016, 0.022]))
             .mix(wall.albedo * (blind * 0.14 + 0.05), curtain);
+        // Close up, the eye makes out more of a room, and offices and shops keep their lamps on all day.
+        let daylit = (room.tone.squared() * (open_plan * 0.7 + 0.25) + room.lamp * open_plan * 5.0) * inside;
+        let seen_inside = self.env.mirrored_town() * l.v3([0.2, 0.2, 0.17]) * (daylit * opening.glass);
         let masonry = (wall.albedo * (opening.relief - curtain * 0.35)).mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
         let masonry = masonry.mix(front.paint, front.painted);
 
@@ -125,15 +128,21 @@ impl<L: Lanes> Shader<'_, L> {
         let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing))
             * opening.glass.max(curtain * (1.0 - front.painted) * 0.12);
         let outlook = self.outlook(face, at, warp, skyline_sin);
-        let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel;
+        let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel + seen_inside;
         let glint = when!(reflected.dot(self.env.sun()).gt(0.7), l.f(0.0), {
             self.highlight(point, point.up * (warp * 0.5) + face.normal, at.facing, l.f(0.06)) * fresnel.y
         });
         Glazed {
             albedo: masonry.mix(interior, opening.glass),
             glow: when!(self.env.lights().gt(0.0), glow, {
-                let rooms = Rooms { seed, unobscured: opening.glass / panes.max(0.01) };
-                glow + self.lamps(face, at, &grid, rooms)
+                let rooms = Rooms {
+                    seed,
+                    shining: (room.tone.squared() * (1.0 - inside * 0.55) + room.lamp * 2.5) * opening.glass
+                        / panes.max(0.01),
+                };
+                self.lamps(face, at, &grid, rooms)
+                    + masonry * self.lamplight_on(face, at) * (1.0 - opening.glass)
+                    + glow
             }),
             glint,
             ..wall
@@ -177,7 +186,7 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
     let under_eaves = band(below_eaves_m - 0.8, l.f(1.0), per_pixel.min(1.5)) * 0.4;
     let cornice = band(below_eaves_m - 0.15, l.f(0.3), per_pixel) * 0.16 + stained;
     (cornice - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.2 - under_eaves)
-        * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * 0.3)
+        * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * 0.5)
 }
 
 #[inline(always)]

@@ -145,7 +145,8 @@ pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &B
             deck.add_beam(run[0].0..run[0].0 + run.len() + 1, across_m, [0.0, PARAPET_M[1]], [CONCRETE; 2], 3);
         }
     }
-    let mut unsupported_m = SPAN_M / 3.0;
+    let length_m: f64 = plan.array_windows().map(|[from, to]| from.distance(*to)).sum();
+    let (span_m, mut unsupported_m) = (length_m / (length_m / SPAN_M).round().max(2.0), 0.0);
     for index in (1..plan.len() - 1).filter(|_| line.bridge) {
         unsupported_m += plan[index].distance(plan[index - 1]);
         let gap_m = bridge.points[index].z - bridge.ground_m[index];
@@ -154,7 +155,8 @@ pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &B
                 && (is_road(other.kind) || other.kind == LineKind::Rail)
                 && is_within(other, plan[index], other.width_m / 2.0 + 1.5)
         };
-        if unsupported_m > SPAN_M && gap_m > thickness_m + 0.5 && !others.iter().any(blocks) {
+        let is_due = unsupported_m + plan[index].distance(plan[index + 1]) / 2.0 > span_m.max(SPAN_M * 0.65);
+        if is_due && gap_m > thickness_m + 0.5 && !others.iter().any(blocks) {
             let (left, along) = (deck.lefts[index], deck.lefts[index].perp().extend(0.0) * thickness_m * 0.7);
             let section =
                 |centre| beam(centre, left, [-half_m * 0.7, half_m * 0.7], [-gap_m - 4.0, -thickness_m / 2.0]);

@@ -69,7 +69,7 @@ pub fn add_pier(chunk: &mut Chunk, ground: &Ground, pier: usize, tolerance_m: f6
         loft(&mut chunk.mesh, &line.points.iter().zip(&sides).map(section).collect::<Vec<_>>(), [PLANKS, STONE]);
     } else {
         let roof = Roof { shape: RoofShape::Flat, height_m: 0.0, direction_deg: None, across: false, finish: PAVING };
-        let (plan, height_m) = (city.areas[pier].polygon.clone(), f64::from(QUAY_HEIGHT_M));
+        let (plan, height_m) = (city.areas[pier].polygon.clone(), f64::from(QUAY_HEIGHT_M) + LIP_M);
         let solid = Solid {
             source: String::new(),
             plan,

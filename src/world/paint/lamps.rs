@@ -95,7 +95,7 @@ fn unmapped(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[f32
     let strength = Some(patchwork::block_opacity(grid) * 0.13).filter(|&strength| strength > 0.0)?;
     natural::unmapped_city(&ground.land, natural::sprawl(&ground.land, grid)?)?;
     let roofs = painter.inks(ground, grid.coarsened_to(grid.shift + 1), Detail::Areas).map(Ink::roofs);
-    let lights = patchwork::lights(ground.land.sprawl.along, &natural::evenness(&ground.land, grid));
+    let lights = patchwork::lights(grid, ground.land.sprawl.along);
     Some(lights.zip(&roofs.resampled(grid), |lit, share| lit.map(|light| light * share * strength)))
 }
 

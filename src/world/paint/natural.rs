@@ -156,11 +156,16 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
     // Roofs have sharp edges, so they go on the finer cells.
     let opacity = if detail == Detail::Picture { patchwork::block_opacity(grid) } else { 1.0 };
     if let Some(shares) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
-        inks.update(
-            &patchwork::blocks(land.sprawl.along, &evenness(land, grid))
-                .zip(&shares.resampled(grid), |ink, share| (ink, share)),
+        let mut made_up = patchwork::blocks(grid, land.sprawl.along);
+        made_up.update(
+            &unevenness(land, coarse).resampled(grid),
             #[inline(always)]
-            |ink, (block, share)| ink.mix(block.roofed(), share * opacity),
+            |block, uneven| block.roofed().mix(palette::WOODED_PARK, uneven),
+        );
+        inks.update(
+            &made_up.zip(&shares.resampled(grid), |ink, share| (ink, share * opacity)),
+            #[inline(always)]
+            |ink, (made_up, share)| ink.mix(made_up, share),
         );
     }
     inks
@@ -189,10 +194,10 @@ pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> 
     Some(sprawl.zip(&gentle.resampled(grid), |share, gentle| share * gentle))
 }
 
-/// 0 where straight streets would wave, as they do over the bumps that a radar saw of towers.
-pub fn evenness(land: &Land, grid: Grid) -> Field<f32> {
+/// 1 where straight streets would wave, as they do over the bumps that a radar saw of towers. Only woods hide those.
+fn unevenness(land: &Land, grid: Grid) -> Field<f32> {
     let slopes = steepness(land, Grid::covering(grid.bounds(), grid.shift.max(6)).padded(4));
-    slopes.blurred(2).blurred(2).map(|slope| ramp(0.07, 0.04, slope)).resampled(grid)
+    slopes.blurred(2).blurred(2).resampled(grid).map(|slope| ramp(0.05, 0.058, slope))
 }
 
 fn steepness(land: &Land, grid: Grid) -> Field<f32> {

@@ -17,14 +17,16 @@ pub const SAND: Ink = Ink::new([186, 170, 138], 40);
 pub const WETLAND: Ink = Ink::new([90, 104, 68], 130).wooded(8);
 
 pub const GARDENS: Ink = Ink::new([99, 114, 72], 125).wooded(52);
-pub const YARDS: Ink = Ink::new([126, 122, 112], 70).wooded(12);
+pub const YARDS: Ink = Ink::new([125, 122, 116], 70).wooded(12);
+/// Streets, squares and three kinds of roof. They differ little, so that they do not draw the eye from the real city.
 pub const ROOFSCAPE: [Ink; 5] = [
-    Ink::new([62, 66, 72], 30),
-    Ink::new([78, 94, 66], 30),
-    Ink::new([142, 136, 128], 30),
-    Ink::new([150, 120, 102], 30),
-    Ink::new([198, 194, 184], 30),
+    Ink::new([78, 80, 85], 20),
+    Ink::new([84, 102, 66], 60).wooded(120),
+    Ink::new([122, 119, 112], 50).wooded(14),
+    Ink::new([138, 114, 100], 50).wooded(14),
+    Ink::new([164, 160, 152], 30),
 ];
+pub const WOODED_PARK: Ink = Ink::new([70, 90, 50], 85).wooded(215);
 pub const WHARF: Ink = Ink::new([136, 132, 122], 60);
 pub const WORKS: Ink = Ink::new([136, 133, 126], 70);
 pub const LAWN: Ink = Ink::new([99, 119, 66], 60);

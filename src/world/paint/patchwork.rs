@@ -38,13 +38,9 @@ impl Rows {
         )
     }
 
-    fn gap_share(self) -> f32 {
-        self.gap_m * (self.size_m.recip().element_sum() as f32)
-    }
-
     /// How much of each node is in a gap.
     fn gaps(self, grid: Grid) -> Field<f32> {
-        let mean = self.gap_share();
+        let mean = self.gap_m * (self.size_m.recip().element_sum() as f32);
         let strength = ramp(self.gap_m * 3.0, self.gap_m * 0.7, grid.cell_m() as f32);
         patches(
             grid,
@@ -72,43 +68,37 @@ pub fn block_opacity(grid: Grid) -> f32 {
     ramp(1.0, 2.6, grid.cell_m() as f32)
 }
 
-/// How much of each node is a street, and how much an avenue. They show as far as the land is `even`.
-fn streets(along: DVec2, even: &Field<f32>) -> Field<[f32; 2]> {
-    let [streets, avenues] = [(1.0, STREET_M), (1.0 / 3.0, AVENUE_M)].map(|(splits, gap_m)| {
-        let rows = Rows { gap_m, ..Rows::of_city(along, [splits; 2]) };
-        rows.gaps(even.grid).zip(even, |gap, even| rows.gap_share().mix(gap, even))
-    });
+/// How much of each node is a street, and how much an avenue.
+fn streets(grid: Grid, along: DVec2) -> Field<[f32; 2]> {
+    let [streets, avenues] = [(1.0, STREET_M), (1.0 / 3.0, AVENUE_M)]
+        .map(|(splits, gap_m)| Rows { gap_m, ..Rows::of_city(along, [splits; 2]) }.gaps(grid));
     streets.zip(&avenues, |street, avenue| [street, avenue])
 }
 
 /// Each colour of lamp: on streets and avenues, and in a few lots.
-pub fn lights(along: DVec2, even: &Field<f32>) -> Field<[f32; 2]> {
-    streets(along, even).zip(&Rows::of_city(along, [15.0, 5.0]).tones(even.grid), |[street, avenue], lot| {
-        [(street * 0.6).max(avenue * 1.5), ramp(0.72, 1.0, lot) * 3.0]
+pub fn lights(grid: Grid, along: DVec2) -> Field<[f32; 2]> {
+    streets(grid, along).zip(&Rows::of_city(along, [17.0, 7.0]).tones(grid), |[street, avenue], lot| {
+        [(street * 0.3).max(avenue * 0.45), ramp(0.6, 0.9, lot) * 2.5]
     })
 }
 
-/// Roofs, yards, squares and streets, as an aerial photograph of a low city shows them.
-pub fn blocks(along: DVec2, even: &Field<f32>) -> Field<Ink> {
-    let grid = even.grid;
-    let [shaded, leafy, middle, brick, light] = palette::ROOFSCAPE;
+/// Lots, squares and streets, as a quiet base map shows them.
+pub fn blocks(grid: Grid, along: DVec2) -> Field<Ink> {
+    let [street, leafy, middle, brick, light] = palette::ROOFSCAPE;
     let mut inks = Field::filled(grid, middle);
-    for (splits, low, high, contrast) in [([3.0, 1.0], leafy, brick, 0.6), ([9.0, 3.0], shaded, light, 0.85)] {
-        inks.update(
-            &Rows::of_city(along, splits).tones(grid),
-            #[inline(always)]
-            |ink, tone| ink.mix(if tone > 0.0 { high } else { low }, tone * tone * contrast),
-        );
-    }
     inks.update(
-        &Rows::of_city(along, [1.0; 2]).tones(grid),
+        &Rows::of_city(along, [5.0, 3.0])
+            .tones(grid)
+            .zip(&Rows::of_city(along, [1.0; 2]).tones(grid), |lot, block| [lot, block]),
         #[inline(always)]
-        |ink, tone| ink.mix(light, ramp(0.3, 1.0, tone) * 0.35).mix(leafy, ramp(-0.75, -0.9, tone)),
+        |ink, [lot, block]| {
+            ink.mix(if lot > 0.0 { light } else { brick }, lot.abs()).mix(leafy, ramp(-0.45, -0.65, block))
+        },
     );
     inks.update(
-        &streets(along, even),
+        &streets(grid, along),
         #[inline(always)]
-        |ink, [street, avenue]| ink.mix(shaded, (street * 0.4).max(avenue * 0.5)),
+        |ink, [lane, avenue]| ink.mix(street, (lane * 0.65).max(avenue * 0.85)),
     );
     inks
 }
