@@ -123,10 +123,11 @@ impl Casters {
     }
 }
 
-/// The factor on the blur of built shadows on ground seen edge on, where a pixel is long and sharp edges would be jagged.
+/// The factor on the blur of built shadows on near ground seen edge on, where a pixel is long and sharp edges would be
+/// jagged. Far ground goes without, since each further level of shadows needs its own meshes.
 #[inline(always)]
-pub fn grazing_blur<L: Lanes>(per_facing: F<L>) -> F<L> {
-    (per_facing * 0.75 - 3.0).max(1.0).min(12.0)
+pub fn grazing_blur<L: Lanes>(per_facing: F<L>, pixel_m: F<L>) -> F<L> {
+    ((per_facing * 0.75 - 3.0).min(12.0) * pixel_m.ramp(0.25, 0.08)).max(1.0)
 }
 
 /// The picture of mirror images: a cell's size, its steps to a light of 1, and how far ripples move a read.

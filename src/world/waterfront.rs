@@ -82,8 +82,10 @@ impl World {
             let base_m = land_m(bounds.centre()).max(shore.level_m);
             for solid in &atlas.city.buildings[building].solids {
                 let ring = solid.plan.outer.iter().chain(solid.plan.outer.first()).copied();
-                for &ends in subdivided(ring, LONGEST_M).array_windows() {
-                    let eaves_m = base_m + solid.height_m - solid.roof.height_m / 2.0;
+                let eaves_m = base_m + solid.height_m - solid.roof.height_m / 2.0;
+                let is_seen =
+                    |[from, to]: &&[DVec2; 2]| (*from - *to).perp().dot(shore.waterward) > -0.5 * from.distance(*to);
+                for &ends in subdivided(ring, LONGEST_M).array_windows().filter(is_seen) {
                     fronts.push((Front::Wall { ends, finish: solid.wall }, eaves_m, shore));
                 }
             }

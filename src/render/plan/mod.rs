@@ -64,7 +64,8 @@ pub struct Planner {
     chunks: Vec<Bounds>,
     simd: InstructionSet,
     lighting: Lighting,
-    reflections: Reflections,
+    /// Not found until a picture needs them.
+    reflections: Option<Reflections>,
     shapes: Shapes,
     maps: Maps,
     shadows: Shadows,
@@ -92,7 +93,7 @@ impl Planner {
         let chunks =
             world.chunks().par_iter().map(|chunk| Bounds::around(world.frame(), chunk.min, chunk.max)).collect();
         Self {
-            reflections: Reflections::new(&world),
+            reflections: None,
             quadtree: Quadtree::new(world),
             chunks,
             simd,
@@ -142,9 +143,14 @@ impl Planner {
         let slots = ground::slots(in_color, environment.lights > 0.0);
         frame.resize(RECORDS + ground::RECORD_WORDS * pages.len(), 0);
 
-        // Painting the ground waits for nothing else, and nothing else for it.
-        let (records, (items, map)) = rayon::join(
-            || detail.records(world, &pages, &camera, slots, maps),
+        // Painting the ground and its water waits for nothing else, and nothing else for it.
+        let light = environment;
+        let mirrored = || match detailed && in_color {
+            true => reflections.get_or_insert_with(|| Reflections::new(world)).streaks(world, &camera, &light),
+            false => Vec::new(),
+        };
+        let ((records, streaks), (items, map)) = rayon::join(
+            || rayon::join(|| detail.records(world, &pages, &camera, slots, maps), mirrored),
             || {
                 let mut sightings = sight_ground(&pages, &detail);
                 sightings.extend(sight_chunks(chunks, &camera, &volume, in_color));
@@ -172,12 +178,10 @@ impl Planner {
                 place(&sightings, shapes, &camera.projection, region)
             },
         );
-        if detailed && in_color {
-            environment.reflections = frame.len() as f32;
-            match streaks::draw(&reflections.streaks(world, &camera, &environment), region, &mut frame) {
-                Some(cells) => [environment.reflections_first, environment.reflections_last] = cells,
-                None => environment.reflections = 0.0,
-            }
+        let start = frame.len();
+        if let Some(cells) = streaks::draw(&streaks, region, &mut frame) {
+            environment.reflections = start as f32;
+            [environment.reflections_first, environment.reflections_last] = cells;
         }
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));
         frame[ENVIRONMENT..][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));

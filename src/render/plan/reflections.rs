@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::camera::Camera;
 use super::streaks::Streak;
 use crate::city::Pattern;
+use crate::geo::Patch;
 use crate::lanes::{Lanes, Scalar};
 use crate::render::bounds::Bounds;
 use crate::render::layout::{Environment, REFLECTION_CELL_PX, Rect};
@@ -21,10 +22,11 @@ const LIGHT_SPREAD_RAD: f64 = 0.065;
 const LIGHT_HALF_WIDTH_M: f64 = 2.0;
 
 /// Images fade out between these sizes of pixel.
-const FADE_M: [f64; 2] = [4.0, 6.0];
+const FADE_M: [f64; 2] = [3.0, 4.5];
 
-/// All the water on Earth lies between these.
-const ALTITUDES_M: [f64; 2] = [-500.0, 7000.0];
+/// The ground's pages that give a waterfront's altitude, and how far above and below theirs its walls and images may lie.
+const GROUND_LEVEL: u8 = 13;
+const MARGINS_M: [f64; 2] = [-500.0, 100.0];
 
 /// A wall or a light, in the render frame.
 struct Source {
@@ -45,13 +47,11 @@ impl Reflections {
         let page = |key: PageKey| {
             // Walls overhang the page that holds their building's middle.
             let crate::world::Bounds { min, max } = key.bounds().padded(key.side_m() / 2.0);
-            (
-                key,
-                Bounds::around(world.frame(), min.extend(ALTITUDES_M[0]), max.extend(ALTITUDES_M[1])),
-                OnceLock::new(),
-            )
+            let ground = world.ground_page(PageKey::containing(key.centre(), GROUND_LEVEL));
+            let (low_m, high_m) = (f64::from(ground.min_m) + MARGINS_M[0], f64::from(ground.max_m) + MARGINS_M[1]);
+            (key, Bounds::around(world.frame(), min.extend(low_m), max.extend(high_m)), OnceLock::new())
         };
-        Self(world.waterfront_pages().into_iter().map(page).collect())
+        Self(world.waterfront_pages().into_par_iter().map(page).collect())
     }
 
     /// Those of the whole picture. A parallel view has none.
@@ -62,15 +62,18 @@ impl Reflections {
         };
         let seen: Vec<_> = self.0.iter().filter(|page| is_seen(&page.1)).collect();
         let sources = seen.into_par_iter().flat_map_iter(|(key, _, sources)| {
-            sources.get_or_init(|| world.waterfront(*key).into_iter().map(|front| Source::new(world, front)).collect())
+            sources.get_or_init(|| {
+                let patch = world.frame().patch(key.centre(), key.side_m());
+                world.waterfront(*key).into_iter().map(|front| Source::new(&patch, front)).collect()
+            })
         });
         sources.flat_map_iter(|source| source.streaks(camera, light)).flatten().collect()
     }
 }
 
 impl Source {
-    fn new(world: &World, (front, top_m, shore): Mirrored) -> Self {
-        let at = |point: DVec2| world.frame().to_render(point.extend(shore.level_m));
+    fn new(patch: &Patch, (front, top_m, shore): Mirrored) -> Self {
+        let at = |point: DVec2| patch.to_render(point.extend(shore.level_m));
         let (place, wall, light) = match front {
             Front::Lamp { foot, light } => (foot, None, Vec3::from(light)),
             Front::Wall { ends: [from, to], finish } => {
@@ -100,7 +103,7 @@ impl Source {
             return [None, None];
         }
         let strength = ((facing * 5.0).min(1.0) * ((FADE_M[1] - pixel_m) / (FADE_M[1] - FADE_M[0])).min(1.0)) as f32;
-        let streak = |spread_rad: f64, side: DVec3, fades: [f32; 2], light: glam::Vec4| {
+        let streak = |spread_rad: f64, side: DVec3, fades: [f32; 2], light: Vec4| {
             let steepest = (eye_m + self.height_m) / distance_m + spread_rad;
             let whole_m = distance_m - eye_m / steepest;
             let length_m = whole_m.min(self.far_side_m / facing);

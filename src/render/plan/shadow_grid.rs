@@ -113,7 +113,9 @@ impl Receivers<'_> {
         };
         // The vertical there leans away from the eye's.
         let facing = (facing - farthest_m / EARTH_RADIUS_M).max(0.01) * 0.998;
-        grazing_blur(Scalar.f(1.0 / facing as f32)).1.into()
+        grazing_blur(Scalar.f(1.0 / facing as f32), Scalar.f(self.camera.finest_pixel_m(bounds) as f32 * 0.998))
+            .1
+            .into()
     }
 
     /// As `shade::shadow` chooses it.

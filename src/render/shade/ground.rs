@@ -44,7 +44,7 @@ impl<L: Lanes> Shader<'_, L> {
         // Steep land is gullied, and hides more sky from itself than a plane does.
         let open = shape.first.z * (normal.dot(point.up).squared().squared() * 0.3 + 0.7);
         let mut material = Material::matte(color::linear(cover.first), normal, open * (open * 0.4 + 0.42) + 0.18);
-        material.shadow_blur = grazing_blur(per_facing.min(per_level));
+        material.shadow_blur = grazing_blur(per_facing.min(per_level), point.pixel_m);
         // Between the pixel's width and its length on the ground.
         let grain_m = point.pixel_m * (per_facing.min(5.0) * 0.45 + 0.55);
 

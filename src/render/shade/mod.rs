@@ -1,5 +1,6 @@
 //! Shading, written once over lanes: from a fragment's surface and depth to its colour.
 
+mod close_up;
 mod clouds;
 pub mod color;
 mod face;

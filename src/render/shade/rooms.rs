@@ -9,22 +9,15 @@ use crate::lanes::{F, Lanes, U, V3, hash, unit_from_hash, when};
 /// Rooms are drawn one by one while a pixel spans up to this many, and are all points of light by the second.
 const ROOMS_IN_A_PIXEL: [f32; 2] = [1.3, 2.1];
 
-/// A wall's rooms, as one pixel sees them.
-#[derive(Clone, Copy)]
-pub(super) struct Rooms<L: Lanes> {
-    pub seed: U<L>,
-    /// A factor on a lit window, for its frame and for what is seen through it.
-    pub shining: F<L>,
-}
-
 #[inline(always)]
 pub(super) fn room_luck<L: Lanes>(seed: U<L>, bay: F<L>, storey: F<L>) -> U<L> {
     hash(seed + bay.truncate() + (storey.truncate() << 9))
 }
 
 impl<L: Lanes> Shader<'_, L> {
+    /// `shining` is a factor on a lit window, for its frame and for what is seen through it.
     #[inline(always)]
-    pub(super) fn lamps(self, face: &Face<L>, at: &OnWall<L>, grid: &InGrid<L>, rooms: Rooms<L>) -> V3<L> {
+    pub(super) fn lamps(self, face: &Face<L>, at: &OnWall<L>, grid: &InGrid<L>, seed: U<L>, shining: F<L>) -> V3<L> {
         let (l, lights, building) = (self.l, self.env.lights(), hash(face.seed));
         let office = (face.is(Pattern::Office) | face.is(Pattern::Glass)).keep(1.0);
         let busy = unit_from_hash(building).squared() * 0.28 + 0.1;
@@ -32,13 +25,12 @@ impl<L: Lanes> Shader<'_, L> {
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(ROOMS_IN_A_PIXEL[1], ROOMS_IN_A_PIXEL[0]);
         let near = when!(distinct.gt(0.0), l.v3([0.0; 3]), {
             let share = busy.mix(0.7, grid.shop) * lights;
-            let [light, cooler] = lit_windows(grid, rooms.seed, share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
+            let [light, cooler] = lit_windows(grid, seed, share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
             let dimmed = face.is(Pattern::Glass).select(0.65, 1.25);
-            tint(coolness + cooler) * (light * dimmed * rooms.shining * distinct)
+            tint(coolness + cooler) * (light * dimmed * shining * distinct)
         });
         when!(distinct.lt(1.0), near, {
-            let below_eaves = ((at.height_m - at.y_m) * at.per_pixel_y_m).saturate();
-            tint(coolness) * (sparkle(grid, rooms.seed, busy * lights) * below_eaves * (1.0 - distinct)) + near
+            tint(coolness) * (sparkle(grid, seed, busy * lights) * at.below_eaves() * (1.0 - distinct)) + near
         })
     }
 

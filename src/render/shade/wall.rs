@@ -1,17 +1,13 @@
 //! Facades: storeys, windows, shop fronts and curtain walls.
 
+use super::close_up::{CLOSE_UP_M, Opening, Pane, close_up};
 use super::face::{Face, band, stripes};
-use super::interior::Interior;
 use super::light::fresnel_schlick;
-use super::rooms::{Rooms, room_luck};
-use super::shops::ShopFront;
+use super::rooms::room_luck;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
 use crate::lanes::{F, Lanes, M, U, V3, hash, mergeable, noise, unit_from_hash, when};
 use crate::render::layout::WALL_STEPS_PER_M;
-
-/// How far glass lies behind the face of a masonry wall.
-const REVEAL_M: f32 = 0.22;
 
 /// A point on a wall: metres from its bottom left corner, and a pixel's extent each way.
 #[derive(Clone, Copy)]
@@ -30,6 +26,14 @@ pub(super) struct OnWall<L: Lanes> {
     pub height_m: F<L>,
 }
 
+impl<L: Lanes> OnWall<L> {
+    /// As a share of the pixel.
+    #[inline(always)]
+    pub fn below_eaves(&self) -> F<L> {
+        ((self.height_m - self.y_m) * self.per_pixel_y_m + 0.5).saturate()
+    }
+}
+
 /// The same in bays and storeys, with the size of the window there.
 #[derive(Clone, Copy)]
 pub(super) struct InGrid<L: Lanes> {
@@ -46,15 +50,6 @@ pub(super) struct InGrid<L: Lanes> {
     pub height: F<L>,
     /// 1 on a ground floor of shops.
     pub shop: F<L>,
-}
-
-mergeable! {
-    /// Shares of a pixel that are glass and frame, and a factor on the masonry around them.
-    struct Opening {
-        glass: F<L>,
-        frame: F<L>,
-        relief: F<L>,
-    }
 }
 
 mergeable! {
@@ -94,55 +89,46 @@ impl<L: Lanes> Shader<'_, L> {
     ) -> Glazed<L> {
         let (l, grid, curtain) = (self.l, in_grid(face, at), face.is(Pattern::Glass).keep(1.0));
         // Storeys go on below the base, so that a house on a cliff does not stand on a blank plinth.
-        let below_eaves = ((at.height_m - at.y_m) * at.per_pixel_y_m + 0.5).saturate();
+        let below_eaves = at.below_eaves();
         let across = stripes(grid.x, grid.width, grid.pixel_x, grid.per_pixel_x);
         let panes = across * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y);
-        let mut opening = Opening { glass: panes * below_eaves, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
-        let nearness = point.pixel_m.ramp(0.22, 0.1) * (1.0 - curtain) * below_eaves;
-        opening = when!(nearness.gt(0.0), opening, joinery(at, &grid, opening, nearness));
-
-        let seed = hash(face.seed + (face.extent << 12));
-        let shopping = point.pixel_m.ramp(0.3, 0.15) * (has_shops(face) & grid.y.lt(1.2) & grid.y.gt(-0.2)).keep(1.0);
-        let front = when!(shopping.gt(0.0), ShopFront::none(l), ShopFront::new(at, &grid, seed, curtain, shopping));
-        opening.glass = opening.glass.max(front.door_glass) * (1.0 - front.painted);
+        let opening = Opening { glass: panes * below_eaves, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
+        let (seed, masonry) = (hash(face.seed + (face.extent << 12)), wall.albedo * (opening.relief - curtain * 0.35));
+        let far = Pane {
+            masonry,
+            glass: opening.glass,
+            mirror: opening.glass.max(curtain * 0.12),
+            inside: l.f(0.0),
+            shining: below_eaves,
+        };
+        let pane = when!(point.pixel_m.lt(CLOSE_UP_M), far, {
+            let pane = close_up(point.pixel_m, face, at, &grid, seed, opening, wall.albedo);
+            Pane { shining: pane.shining / panes.max(0.01), ..pane }
+        });
 
         // No two rooms are alike, as far as the pixel can tell them apart.
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(0.9, 0.4);
         let luck = unit_from_hash(room_luck(seed, grid.x.floor(), grid.y.floor()));
         let blind = l.f(0.25).mix(luck.squared() * luck, distinct);
-        let inside = grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * opening.glass.gt(0.0).keep(1.0);
-        let open_plan = (face.is(Pattern::Glass) | grid.shop.gt(0.5)).keep(1.0);
-        let room = when!(inside.gt(0.0), Interior::unseen(l), Interior::new(at, &grid, open_plan, inside));
         let interior = (l.v3([0.13, 0.12, 0.10]) * blind + l.v3([0.012, 0.016, 0.022]))
             .mix(wall.albedo * (blind * 0.14 + 0.05), curtain);
-        // Close up, the eye makes out more of a room, and offices and shops keep their lamps on all day.
-        let daylit = (room.tone.squared() * (open_plan * 0.7 + 0.25) + room.lamp * open_plan * 5.0) * inside;
-        let seen_inside = self.env.mirrored_town() * l.v3([0.2, 0.2, 0.17]) * (daylit * opening.glass);
-        let masonry = (wall.albedo * (opening.relief - curtain * 0.35)).mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
-        let masonry = masonry.mix(front.paint, front.painted);
 
         // Panes are never quite flush, which is what makes a glass tower glitter.
-        let warp = (luck * 0.05 - 0.025) * distinct * opening.glass;
+        let warp = (luck * 0.05 - 0.025) * distinct * pane.glass;
         let (rise, reflected) = (at.view_y + warp, face.normal * (at.facing * 2.0) + point.view);
         let coating = (wall.albedo * 0.62 + l.v3([0.05; 3])) * curtain + l.v3([0.07, 0.08, 0.095]);
-        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing))
-            * opening.glass.max(curtain * (1.0 - front.painted) * 0.12);
+        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing)) * pane.mirror;
         let outlook = self.outlook(face, at, warp, skyline_sin);
-        let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel + seen_inside;
+        let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel
+            + self.env.mirrored_town() * l.v3([0.72, 0.98, 1.12]) * pane.inside;
         let glint = when!(reflected.dot(self.env.sun()).gt(0.7), l.f(0.0), {
             self.highlight(point, point.up * (warp * 0.5) + face.normal, at.facing, l.f(0.06)) * fresnel.y
         });
         Glazed {
-            albedo: masonry.mix(interior, opening.glass),
+            albedo: pane.masonry.mix(interior, pane.glass),
             glow: when!(self.env.lights().gt(0.0), glow, {
-                let rooms = Rooms {
-                    seed,
-                    shining: (room.tone.squared() * (1.0 - inside * 0.55) + room.lamp * 2.5) * opening.glass
-                        / panes.max(0.01),
-                };
-                self.lamps(face, at, &grid, rooms)
-                    + masonry * self.lamplight_on(face, at) * (1.0 - opening.glass)
-                    + glow
+                let street = pane.masonry * self.lamplight_on(face, at) * (1.0 - pane.glass);
+                self.lamps(face, at, &grid, seed, pane.shining) + street + glow
             }),
             glint,
             ..wall
@@ -190,7 +176,7 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
 }
 
 #[inline(always)]
-fn has_shops<L: Lanes>(face: &Face<L>) -> M<L> {
+pub(super) fn has_shops<L: Lanes>(face: &Face<L>) -> M<L> {
     face.is(Pattern::Flats) | face.is(Pattern::Office) | face.is(Pattern::Glass)
 }
 
@@ -215,33 +201,5 @@ fn in_grid<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> InGrid<L> {
         width: (face.finish.field(24, 4) * (1.0 / 15.0)).max(shop * 0.76),
         height: (face.finish.field(28, 4) * (1.0 / 15.0)).max(shop * 0.7),
         shop,
-    }
-}
-
-/// A window close up: set back in its reveal, with a frame, glazing bars, a sill and a string course.
-#[inline(always)]
-fn joinery<L: Lanes>(at: &OnWall<L>, grid: &InGrid<L>, far: Opening<L>, nearness: F<L>) -> Opening<L> {
-    let l = nearness.0;
-    let (per_x, per_y) = (at.per_pixel_x_m, at.per_pixel_y_m);
-    let (x_m, y_m) = ((grid.x.fract() - 0.5) * grid.bay_m, (grid.y.fract() - 0.5) * grid.storey_m);
-    let (width_m, height_m) = (grid.width * grid.bay_m, grid.height * grid.storey_m);
-    // Where the view meets the glass, behind the wall's face.
-    let inner_x_m = x_m + at.view_x * at.per_facing.min(3.0) * REVEAL_M;
-    let inner_y_m = y_m + at.view_y * at.per_facing.min(3.0) * REVEAL_M;
-    let crisp = grid.pixel_x.max(grid.pixel_y).ramp(0.36, 0.15) * nearness;
-    let sash = band(inner_x_m, width_m, per_x) * band(inner_y_m, height_m, per_y);
-    let panes = (band(inner_x_m, width_m - 0.12, per_x) - band(inner_x_m, l.f(0.06), per_x))
-        * (band(inner_y_m, height_m - 0.12, per_y) - band(inner_y_m - height_m * 0.22, l.f(0.05), per_y));
-    let under_window = band(x_m, width_m + 0.2, per_x);
-    let sill = band(y_m + height_m * 0.5 + 0.05, l.f(0.1), per_y) * 0.3
-        - band(y_m + height_m * 0.5 + 0.14, l.f(0.08), per_y) * 0.4;
-    let course = band(y_m.abs() - grid.storey_m * 0.5, l.f(0.06), per_y) * 0.16;
-    let glass = far.glass * l.f(1.0).mix(panes.saturate().min(sash), crisp);
-    let framed = far.glass * sash * crisp - glass * crisp;
-    Opening {
-        glass,
-        frame: (framed.max(0.0) / (1.0 - glass).max(0.01)).min(1.0) * (1.0 - grid.shop),
-        relief: far.relief
-            * ((sill * under_window - course - far.glass * (grid.shop * sash * 0.35 + 0.55)) * crisp + 1.0),
     }
 }

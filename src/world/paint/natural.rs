@@ -156,18 +156,27 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
     // Roofs have sharp edges, so they go on the finer cells.
     let opacity = if detail == Detail::Picture { patchwork::block_opacity(grid) } else { 1.0 };
     if let Some(shares) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
-        let mut made_up = patchwork::blocks(grid, land.sprawl.along);
-        made_up.update(
-            &unevenness(land, coarse).resampled(grid),
-            #[inline(always)]
-            |block, uneven| block.roofed().mix(palette::WOODED_PARK, uneven),
-        );
+        let made_up = match detail {
+            // No tree is planted there: a whole district of them would cost as much to draw as the city.
+            Detail::Classes => Field::filled(grid, yards.wooded(0)),
+            Detail::Areas | Detail::Picture => made_up_city(land, grid, coarse),
+        };
         inks.update(
             &made_up.zip(&shares.resampled(grid), |ink, share| (ink, share * opacity)),
             #[inline(always)]
             |ink, (made_up, share)| ink.mix(made_up, share),
         );
     }
+    inks
+}
+
+fn made_up_city(land: &Land, grid: Grid, coarse: Grid) -> Field<Ink> {
+    let mut inks = patchwork::blocks(grid, land.sprawl.along);
+    inks.update(
+        &unevenness(land, coarse).resampled(grid),
+        #[inline(always)]
+        |block, uneven| block.roofed().mix(palette::WOODED_PARK, uneven),
+    );
     inks
 }
 

@@ -21,12 +21,12 @@ pub const YARDS: Ink = Ink::new([125, 122, 116], 70).wooded(12);
 /// Streets, squares and three kinds of roof. They differ little, so that they do not draw the eye from the real city.
 pub const ROOFSCAPE: [Ink; 5] = [
     Ink::new([78, 80, 85], 20),
-    Ink::new([84, 102, 66], 60).wooded(120),
-    Ink::new([122, 119, 112], 50).wooded(14),
-    Ink::new([138, 114, 100], 50).wooded(14),
+    Ink::new([74, 94, 56], 60).wooded(240),
+    Ink::new([122, 119, 112], 50),
+    Ink::new([138, 114, 100], 50),
     Ink::new([164, 160, 152], 30),
 ];
-pub const WOODED_PARK: Ink = Ink::new([70, 90, 50], 85).wooded(215);
+pub const WOODED_PARK: Ink = Ink::new([66, 86, 48], 85).wooded(255);
 pub const WHARF: Ink = Ink::new([136, 132, 122], 60);
 pub const WORKS: Ink = Ink::new([136, 133, 126], 70);
 pub const LAWN: Ink = Ink::new([99, 119, 66], 60);

@@ -1,0 +1,99 @@
+//! Facades close up: joinery, shop fronts, and the rooms behind the glass.
+
+use super::face::{Face, band};
+use super::interior::Interior;
+use super::shops::ShopFront;
+use super::wall::{InGrid, OnWall, has_shops};
+use crate::city::Pattern;
+use crate::lanes::{F, Lanes, U, V3, mergeable, when};
+
+/// None of it shows in a pixel this wide.
+pub(super) const CLOSE_UP_M: f32 = 0.3;
+
+/// How far glass lies behind the face of a masonry wall.
+const REVEAL_M: f32 = 0.22;
+
+mergeable! {
+    /// Shares of a pixel that are glass and frame, and a factor on the masonry around them.
+    pub(super) struct Opening {
+        glass: F<L>,
+        frame: F<L>,
+        relief: F<L>,
+    }
+}
+
+mergeable! {
+    /// What a pixel of a facade is made of.
+    pub(super) struct Pane {
+        /// The albedo of all that is not glass.
+        masonry: V3<L>,
+        /// The shares that are glass, and that mirror.
+        glass: F<L>,
+        mirror: F<L>,
+        /// The daylight that comes back from the room, and a factor on its lamps at night.
+        inside: F<L>,
+        shining: F<L>,
+    }
+}
+
+/// `far` is the opening with none of this detail.
+#[inline(always)]
+pub(super) fn close_up<L: Lanes>(
+    pixel_m: F<L>,
+    face: &Face<L>,
+    at: &OnWall<L>,
+    grid: &InGrid<L>,
+    seed: U<L>,
+    far: Opening<L>,
+    albedo: V3<L>,
+) -> Pane<L> {
+    let (l, curtain) = (pixel_m.0, face.is(Pattern::Glass).keep(1.0));
+    let nearness = pixel_m.ramp(0.22, 0.1) * (1.0 - curtain) * at.below_eaves();
+    let opening = when!(nearness.gt(0.0), far, joinery(at, grid, far, nearness));
+
+    let shopping = (has_shops(face) & grid.y.lt(1.2) & grid.y.gt(-0.2)).keep(pixel_m.ramp(CLOSE_UP_M, 0.15));
+    let front = when!(shopping.gt(0.0), ShopFront::none(l), ShopFront::new(at, grid, seed, curtain, shopping));
+    let glass = opening.glass.max(front.door_glass) * (1.0 - front.painted);
+    let masonry = (albedo * (opening.relief - curtain * 0.35)).mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
+
+    let seen = glass.gt(0.0).keep(grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * pixel_m.ramp(CLOSE_UP_M, 0.2));
+    let open_plan = (face.is(Pattern::Glass) | grid.shop.gt(0.5)).keep(1.0);
+    let room = when!(seen.gt(0.0), Interior::unseen(l), Interior::new(at, grid, open_plan, seen));
+    Pane {
+        masonry: masonry.mix(front.paint, front.painted),
+        glass,
+        mirror: glass.max(curtain * (1.0 - front.painted) * 0.12),
+        // Offices and shops keep their lamps on all day.
+        inside: (room.tone.squared() * (open_plan * 0.13 + 0.05) + room.lamp * open_plan) * seen * glass,
+        // A near room is dimmed, or the tone map's shoulder would flatten it.
+        shining: (room.tone.squared() * (1.0 - seen * 0.45) + room.lamp * 2.5) * glass,
+    }
+}
+
+/// A window close up: set back in its reveal, with a frame, glazing bars, a sill and a string course.
+#[inline(always)]
+fn joinery<L: Lanes>(at: &OnWall<L>, grid: &InGrid<L>, far: Opening<L>, nearness: F<L>) -> Opening<L> {
+    let l = nearness.0;
+    let (per_x, per_y) = (at.per_pixel_x_m, at.per_pixel_y_m);
+    let (x_m, y_m) = ((grid.x.fract() - 0.5) * grid.bay_m, (grid.y.fract() - 0.5) * grid.storey_m);
+    let (width_m, height_m) = (grid.width * grid.bay_m, grid.height * grid.storey_m);
+    // Where the view meets the glass, behind the wall's face.
+    let inner_x_m = x_m + at.view_x * at.per_facing.min(3.0) * REVEAL_M;
+    let inner_y_m = y_m + at.view_y * at.per_facing.min(3.0) * REVEAL_M;
+    let crisp = grid.pixel_x.max(grid.pixel_y).ramp(0.36, 0.15) * nearness;
+    let sash = band(inner_x_m, width_m, per_x) * band(inner_y_m, height_m, per_y);
+    let panes = (band(inner_x_m, width_m - 0.12, per_x) - band(inner_x_m, l.f(0.06), per_x))
+        * (band(inner_y_m, height_m - 0.12, per_y) - band(inner_y_m - height_m * 0.22, l.f(0.05), per_y));
+    let under_window = band(x_m, width_m + 0.2, per_x);
+    let sill = band(y_m + height_m * 0.5 + 0.05, l.f(0.1), per_y) * 0.3
+        - band(y_m + height_m * 0.5 + 0.14, l.f(0.08), per_y) * 0.4;
+    let course = band(y_m.abs() - grid.storey_m * 0.5, l.f(0.06), per_y) * 0.16;
+    let glass = far.glass * l.f(1.0).mix(panes.saturate().min(sash), crisp);
+    let framed = far.glass * sash * crisp - glass * crisp;
+    Opening {
+        glass,
+        frame: (framed.max(0.0) / (1.0 - glass).max(0.01)).min(1.0) * (1.0 - grid.shop),
+        relief: far.relief
+            * ((sill * under_window - course - far.glass * (grid.shop * sash * 0.35 + 0.55)) * crisp + 1.0),
+    }
+}
