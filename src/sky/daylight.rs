@@ -89,8 +89,6 @@ struct Grading {
     /// 1 through the golden hour.
     low_sun: f32,
     lights: f32,
-    /// 1 at night away from lamps, where the eye adapts further.
-    wildness: f32,
     sky_glow: Vec3,
     /// The share of sunlight that comes straight through the weather.
     direct: f32,
@@ -112,7 +110,10 @@ impl Grading {
         let low_sun = smoothstep(-0.04, 0.03, sun_sin_elevation) * smoothstep(0.35, 0.1, sun_sin_elevation);
         // Under cloud the eye opens up again, by what it had allowed for a low sun on the walls.
         let lifted = metered * 0.95 * smoothstep(-0.1, 0.02, sun_sin_elevation);
-        let grey = scale * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.45).max(lifted * (0.74 + 0.1 * low_sun));
+        let grey = scale
+            * (on_ground * 0.85)
+                .max(clear_sky.dot(LUMINANCE) * 1.45)
+                .max(lifted * (0.74 + low_sun * (0.1 + 0.3 * smoothstep(0.11, 0.04, sun_sin_elevation))));
         let (greyness, lights) = (cloudiness * cloudiness * cloudiness, smoothstep(0.015, -0.10, sun_sin_elevation));
         Self {
             scale: WHITE_BALANCE * scale,
@@ -121,7 +122,6 @@ impl Grading {
             veiled_sun: Vec3::splat(0.17).lerp(Vec3::new(0.23, 0.18, 0.13), low_sun) * grey,
             low_sun,
             lights,
-            wildness: smoothstep(0.07, -0.1, sun_sin_elevation) * (1.0 - conditions.town),
             // Cloud sends the lamps' light back down.
             sky_glow: SKY_GLOW * (conditions.town * lights * (1.0 + 1.1 * greyness)),
             direct: 1.0 - cloudiness * cloudiness * cloudiness * (2.0 - cloudiness),
@@ -139,8 +139,7 @@ impl Grading {
         // A low sun gets in under the edge of the deck, and colours its base.
         let rim = self.grey * DECK_RIM * (self.low_sun * (1.6 + cos_azimuth) / (1.0 + rise * 12.0));
         let overcast = overcast + rim;
-        let night = NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt()).lerp(NIGHT_CLOUD, self.greyness)
-            * (1.0 + 0.7 * self.wildness);
+        let night = NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt()).lerp(NIGHT_CLOUD, self.greyness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))
     }
 }
@@ -171,15 +170,16 @@ impl Daylight {
         let sky_scale = grading.scale * SKY_GAIN / SKY_GAIN.x;
         // A photographer sets the white point part way towards the shade, or grey roofs there would look like water.
         let paled =
-            |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.35 * grading.low_sun);
-        let moonlight =
-            greyed(MOONLIGHT, 0.35 * grading.greyness) * (1.0 - 0.12 * grading.greyness + 1.75 * grading.wildness);
-        // Much of it comes from one side, and shows the lie of the land.
-        let from_moon = moonlight * (0.6 * grading.lights * (1.0 - 0.6 * conditions.town));
+            |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.5 * grading.low_sun);
+        // Away from lamps, the eye adapts further.
+        let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - 0.75 * conditions.town);
+        let moonlight = greyed(MOONLIGHT, 0.35 * grading.greyness) * (1.0 - 0.12 * grading.greyness + 1.75 * wildness);
+        // Once twilight is over, much of it comes from one side, and shows the lie of the land.
+        let from_moon = moonlight * (smoothstep(-0.11, -0.21, sun) * (0.6 - 0.2 * grading.greyness));
         let night = moonlight - from_moon + grading.sky_glow * 0.8;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
-        let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.09);
+        let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.05);
         let air_entry = |index: usize| {
             let altitude_km = index as f32 * AIR_STEP_M / 1000.0;
             let heights_km = [atmosphere::RAYLEIGH_HEIGHT_KM, atmosphere::MIE_HEIGHT_KM];
@@ -199,12 +199,12 @@ impl Daylight {
             mie_per_m: greyed(atmosphere.mie_per_km, grading.greyness) / 1000.0,
             horizon_sin,
             sky_above,
-            sky_beside: (paled(beside) * (1.0 - 0.2 * grading.low_sun))
+            sky_beside: (paled(beside) * (1.0 - 0.3 * grading.low_sun))
                 .lerp(grading.grey * 0.29 + grading.veiled_sun * 0.3, grading.greyness)
                 + night * 0.5,
             sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.85, grading.greyness)
                 + (moonlight - from_moon * 1.5) * 0.3,
-            moon: from_moon / MOON_SIN_ELEVATION,
+            moon: from_moon / powf(0.5 + MOON_SIN_ELEVATION / 2.0, 3.0),
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
             sun_at_eye: sunlight(eye_km) * grading.direct,
             sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),

@@ -51,7 +51,7 @@ impl World {
         }
         let mut around = self.openness(coarse).zip(&inks, |open, ink| {
             // Under made-up blocks, the DEM's bumps are roofs too.
-            [open, ink.canopy(), (1.0 - ink.water()) * (1.0 - 0.8 * ink.roofs() * block_opacity(asked))]
+            [open, ink.canopy(), (1.0 - ink.water()) * (1.0 - 0.95 * ink.roofs() * block_opacity(asked))]
         });
         if let Some(detail_shift) = detail_shift.filter(|_| land.is_measured()) {
             around = around.zip(&valleys(land, coarse, detail_shift), |[open, canopy, sloping], valley| {

@@ -57,8 +57,9 @@ pub(super) fn close_up<L: Lanes>(
     let masonry = (albedo * (opening.relief - curtain * 0.35)).mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
 
     let seen = glass.gt(0.0).keep(grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * pixel_m.ramp(CLOSE_UP_M, 0.2));
-    let open_plan = (face.is(Pattern::Glass) | grid.shop.gt(0.5)).keep(1.0);
-    let room = when!(seen.gt(0.0), Interior::unseen(l), Interior::new(at, grid, open_plan, seen));
+    let bays = grid.bays_of_a_room(face);
+    let open_plan = bays.gt(1.0).keep(1.0);
+    let room = when!(seen.gt(0.0), Interior::unseen(l), Interior::new(at, grid, bays, seen));
     Pane {
         masonry: masonry.mix(front.paint, front.painted),
         glass,

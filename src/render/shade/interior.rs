@@ -5,8 +5,7 @@ use super::wall::{InGrid, OnWall};
 use crate::lanes::{F, Lanes, mergeable};
 
 const DEPTH_M: f32 = 5.5;
-/// The bays of an open-plan office or a shop.
-const OPEN_BAYS: f32 = 3.0;
+const SHELF_SPACING_M: f32 = 2.1;
 const LAMP_SPACING_M: f32 = 1.9;
 
 mergeable! {
@@ -23,10 +22,10 @@ impl<L: Lanes> Interior<L> {
         Self { tone: l.f(1.0), lamp: l.f(0.0) }
     }
 
-    /// `open_plan` is 0 or 1.
+    /// The room is so many `bays` wide.
     #[inline(always)]
-    pub fn new(at: &OnWall<L>, grid: &InGrid<L>, open_plan: F<L>, visible: F<L>) -> Self {
-        let (l, bays) = (visible.0, open_plan * (OPEN_BAYS - 1.0) + 1.0);
+    pub fn new(at: &OnWall<L>, grid: &InGrid<L>, bays: F<L>, visible: F<L>) -> Self {
+        let l = visible.0;
         let (width_m, height_m) = (grid.bay_m * bays, grid.storey_m * (grid.height * 0.3 + 0.64));
         let (x_m, y_m) = (((grid.x / bays).fract() - 0.5) * width_m, (grid.y.fract() - 0.5) * grid.storey_m);
         // How far the view moves along and up for each metre inwards.
@@ -41,8 +40,13 @@ impl<L: Lanes> Interior<L> {
         let on_side = ((DEPTH_M - to_side_m) * along.abs() * per_x + 0.5).saturate();
         let per_depth = 1.0 / (per_up / per_y + on_side * per_along / per_x);
         let on_level = ((to_wall_m - to_level_m) * per_depth + 0.5).saturate();
-        // A dado of desks and shelves runs round the walls.
-        let furniture = ((height_m * -0.18 - y_m - up * depth_m) * per_y * 0.5 + 0.5).saturate();
+        // Desks run round the walls, with shelves between them.
+        let (round, height_seen_m) = ((x_m + along * depth_m + depth_m) * (1.0 / SHELF_SPACING_M), y_m + up * depth_m);
+        let per_round = per_x * along.abs().min(1.0).mix(1.0, 1.0 - on_side) * SHELF_SPACING_M * 0.7;
+        let shelves = stripes(round, l.f(0.55), 1.0 / per_round, per_round)
+            * (stripes(height_seen_m * 2.4, l.f(0.7), 4.8 / per_y, per_y * 0.21) * 0.8)
+            * ((height_m * 0.2 - height_seen_m) * per_y * 0.5 + 0.5).saturate();
+        let furniture = ((height_m * -0.24 - height_seen_m) * per_y * 0.5 + 0.5).saturate().max(shelves);
         let wall = (1.05 - on_side * 0.3) * (1.0 - furniture * 0.5);
         let tone = wall.mix(up.gt(0.0).select(1.25, 0.45), on_level) * (1.25 - depth_m * 0.09);
 

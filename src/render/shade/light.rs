@@ -55,7 +55,7 @@ impl<L: Lanes> Shader<'_, L> {
         let clearness = V3::new(veil(depth.x), veil(depth.y), veil(depth.z));
         // Under a low sun, near air lies in the shade of the land.
         let distant =
-            V3::from_row(rows.haze.load4(self.banks.frame)).mix(env.shaded_haze(), clearness.y.squared() * 0.55);
+            V3::from_row(rows.haze.load4(self.banks.frame)).mix(env.shaded_haze(), clearness.y.squared() * 0.85);
         Air { sunlight: V3::from_row(air), clearness, distant }
     }
 
@@ -66,10 +66,12 @@ impl<L: Lanes> Shader<'_, L> {
         let ambient = self.ambient(point, material);
         let diffuse = when!(self.env.lights().gt(0.0), material.albedo * ambient, {
             // By moonlight the eye sees few colours.
-            let albedo = material.albedo.mix(V3::splat(material.albedo.y * 0.45 + 0.1), self.env.lights() * 0.55);
+            let albedo = material.albedo.mix(V3::splat(material.albedo.y * 0.3 + 0.125), self.env.lights() * 0.68);
             // Walls would take so much of a low moon that they outshone their windows.
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
-            albedo * (self.env.moonlight() * (material.normal.dot(self.env.moon()).max(0.0) * exposed) + ambient)
+            // With no shadows, a hard terminator would look like a stain.
+            let turned = material.normal.dot(self.env.moon()) * 0.5 + 0.5;
+            albedo * (self.env.moonlight() * (turned.squared() * turned * exposed) + ambient)
         });
         let in_shade = diffuse + material.glow;
         Light {
@@ -86,7 +88,9 @@ impl<L: Lanes> Shader<'_, L> {
         let level = rise.max(0.0).squared() * rise;
         let sky = env.sky_beside() * (rise.min(0.0) - level + 1.0) + env.sky_above() * level;
         // The sky's bright side lies low, so it shows the lie of gentle slopes.
-        let sky = env.sky_sunward() * (material.normal.dot(env.sunward()) * (rise * 2.6 + 0.7).max(0.0)) + sky;
+        let sunward = material.normal.dot(env.sunward());
+        let sky =
+            env.sky_sunward() * (sunward * sunward.gt(0.0).select(rise * 2.8 + 0.7, rise * 1.1 + 0.9).max(0.0)) + sky;
         let sky = sky.max(env.sky_beside() * 0.35);
         // What hides the sky is itself lit, so shade is never black.
         // An eye that is down in the street adapts to it.

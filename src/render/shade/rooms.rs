@@ -25,8 +25,9 @@ impl<L: Lanes> Shader<'_, L> {
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(ROOMS_IN_A_PIXEL[1], ROOMS_IN_A_PIXEL[0]);
         let near = when!(distinct.gt(0.0), l.v3([0.0; 3]), {
             let share = busy.mix(0.7, grid.shop) * lights;
-            let [light, cooler] = lit_windows(grid, seed, share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
-            let dimmed = face.is(Pattern::Glass).select(0.65, 1.25);
+            let [light, cooler] =
+                lit_windows(grid, seed, grid.bays_of_a_room(face), share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
+            let dimmed = face.is(Pattern::Glass).select(0.65, 1.25).max(grid.shop * 1.7);
             tint(coolness + cooler) * (light * dimmed * shining * distinct)
         });
         when!(distinct.lt(1.0), near, {
@@ -34,13 +35,16 @@ impl<L: Lanes> Shader<'_, L> {
         })
     }
 
-    /// The street's lamps on a wall, and floodlights on churches and other tall halls.
+    /// The street's lamps on a wall, and floodlights on churches, on other tall halls, and on the crowns of some towers.
     #[inline(always)]
     pub(super) fn lamplight_on(self, face: &Face<L>, at: &OnWall<L>) -> V3<L> {
         let from_the_street = 1.0 / (at.y_m.abs() * (at.y_m.abs() * 0.012 + 0.12) + 1.0);
         let floodlight =
             face.is(Pattern::Hall).keep(at.height_m.ramp(14.0, 24.0) * (1.4 - (at.y_m / at.height_m).saturate()));
-        self.l.v3([0.2, 0.13, 0.065]) * ((from_the_street + floodlight) * self.env.lights())
+        let is_crowned = at.height_m.gt(140.0) & face.seed.field(8, 2).lt(2.0);
+        let crown = is_crowned.keep((at.height_m - at.y_m).ramp(30.0, 0.0).squared());
+        (self.l.v3([0.2, 0.13, 0.065]) * (from_the_street + floodlight) + self.l.v3([0.6, 0.52, 0.38]) * crown)
+            * self.env.lights()
     }
 }
 
@@ -52,7 +56,7 @@ fn tint<L: Lanes>(coolness: F<L>) -> V3<L> {
 /// The light of the four windows about a pixel, and how much cooler it is than their building's. Floors are worked late,
 /// or left, in stretches, which differ from the `share` that is lit by up to `patchiness` times it.
 #[inline(always)]
-fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, share: F<L>, patchiness: F<L>) -> [F<L>; 2] {
+fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, bays: F<L>, share: F<L>, patchiness: F<L>) -> [F<L>; 2] {
     let (l, x, y) = (share.0, grid.x - 0.5, grid.y - 0.5);
     let (per_x, per_y) =
         (grid.per_pixel_x.max(1.0 / ROOMS_IN_A_PIXEL[0]), grid.per_pixel_y.max(1.0 / ROOMS_IN_A_PIXEL[0]));
@@ -60,9 +64,10 @@ fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, share: F<L>, patchiness: 
     for storey in [y.floor(), y.floor() + 1.0] {
         let (up, floor) = (band(y - storey, grid.height, per_y), hash(hash(seed + storey.truncate())));
         for bay in [x.floor(), x.floor() + 1.0] {
-            let stretch = hash(floor + ((bay.truncate() + (floor >> 29) + 8) >> 3));
+            let room = ((bay + 0.5) / bays).floor();
+            let stretch = hash(floor + (((room * bays).truncate() + (floor >> 29) + 8) >> 3));
             let share = share * ((unit_from_hash(hash(stretch)) * 2.0 - 1.0) * patchiness + 1.0);
-            let luck = hash(room_luck(seed, bay, storey));
+            let luck = hash(room_luck(seed, room, storey));
             let seen = ((share - unit_from_hash(luck)) * 40.0).saturate() * band(x - bay, grid.width, per_x) * up;
             let shining = seen * (luck.field(8, 6) * 0.02 + 0.35);
             (light, covered) = (light + shining, covered + seen);

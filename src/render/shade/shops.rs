@@ -1,13 +1,12 @@
 //! Ground floors close up: each shop's fascia and its door.
 
 use super::face::band;
-use super::wall::{InGrid, OnWall};
+use super::wall::{BAYS_OF_A_SHOP, InGrid, OnWall};
 use crate::lanes::{F, Lanes, U, V3, hash, mergeable};
 
 /// Bottle green, oxblood, navy and charcoal.
 const PAINTS: [[f32; 3]; 4] = [[0.022, 0.07, 0.045], [0.12, 0.024, 0.024], [0.022, 0.036, 0.08], [0.03, 0.03, 0.033]];
 
-const BAYS_OF_A_SHOP: f32 = 3.0;
 const DOOR_WIDTH_M: f32 = 1.15;
 const DOOR_HEIGHT_M: f32 = 2.3;
 

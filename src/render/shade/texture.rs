@@ -43,10 +43,12 @@ pub(super) fn bumpy<L: Lanes>(ground: Material<L>, place: V3<L>, pixel_m: F<L>, 
     let canopy = texture.max(0.0) * visible * pixel_m.ramp(0.3, 1.5);
     let stony = (-texture).max(0.0) * visible;
     let tilt = V3::new(bumps.x * 0.8 - bumps.z * 0.6, l.f(0.0), bumps.z * 0.8 + bumps.x * 0.6);
-    let albedo = ground.albedo * (bumps.y * (canopy * 0.62 + stony * 0.2) + stony * 0.1 - canopy * 0.14 + 1.0);
+    let albedo = ground.albedo * (bumps.y * (canopy * 0.62 + stony * 0.2) + stony * 0.1 + 1.0);
     Material {
         albedo: albedo.mix(l.v3([0.05, 0.075, 0.03]), bumps.y.ramp(0.0, -0.8) * stony * 0.65),
         normal: (ground.normal - tilt * (canopy * 0.12 + stony * 0.16)).normalize(),
+        // Crowns stand clear of the slope, as the trees that are drawn do.
+        openness: ground.openness.mix(1.0, canopy * 0.5),
         ..ground
     }
 }

@@ -9,6 +9,8 @@ use crate::city::Pattern;
 use crate::lanes::{F, Lanes, M, U, V3, hash, mergeable, noise, unit_from_hash, when};
 use crate::render::layout::WALL_STEPS_PER_M;
 
+pub(super) const BAYS_OF_A_SHOP: f32 = 3.0;
+
 /// A point on a wall: metres from its bottom left corner, and a pixel's extent each way.
 #[derive(Clone, Copy)]
 pub(super) struct OnWall<L: Lanes> {
@@ -50,6 +52,14 @@ pub(super) struct InGrid<L: Lanes> {
     pub height: F<L>,
     /// 1 on a ground floor of shops.
     pub shop: F<L>,
+}
+
+impl<L: Lanes> InGrid<L> {
+    /// Shops, and offices behind curtain walls, are open plan.
+    #[inline(always)]
+    pub fn bays_of_a_room(&self, face: &Face<L>) -> F<L> {
+        (face.is(Pattern::Glass) | self.shop.gt(0.5)).select(BAYS_OF_A_SHOP, 1.0)
+    }
 }
 
 mergeable! {

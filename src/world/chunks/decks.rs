@@ -157,7 +157,8 @@ pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &B
         };
         let is_due = unsupported_m + plan[index].distance(plan[index + 1]) / 2.0 > span_m.max(SPAN_M * 0.65);
         if is_due && gap_m > thickness_m + 0.5 && !others.iter().any(blocks) {
-            let (left, along) = (deck.lefts[index], deck.lefts[index].perp().extend(0.0) * thickness_m * 0.7);
+            let (left, along) =
+                (deck.lefts[index], deck.lefts[index].perp().extend(0.0) * (thickness_m * 0.7).max(1.1));
             let section =
                 |centre| beam(centre, left, [-half_m * 0.7, half_m * 0.7], [-gap_m - 4.0, -thickness_m / 2.0]);
             deck.add_loft(

@@ -157,9 +157,8 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
     let opacity = if detail == Detail::Picture { patchwork::block_opacity(grid) } else { 1.0 };
     if let Some(shares) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
         let made_up = match detail {
-            // No tree is planted there: a whole district of them would cost as much to draw as the city.
-            Detail::Classes => Field::filled(grid, yards.wooded(0)),
-            Detail::Areas | Detail::Picture => made_up_city(land, grid, coarse),
+            Detail::Areas | Detail::Classes => Field::filled(grid, yards.wooded(0).roofed()),
+            Detail::Picture => patchwork::blocks(land.sprawl.along, &evenness(land, coarse).resampled(grid)),
         };
         inks.update(
             &made_up.zip(&shares.resampled(grid), |ink, share| (ink, share * opacity)),
@@ -167,16 +166,6 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
             |ink, (made_up, share)| ink.mix(made_up, share),
         );
     }
-    inks
-}
-
-fn made_up_city(land: &Land, grid: Grid, coarse: Grid) -> Field<Ink> {
-    let mut inks = patchwork::blocks(grid, land.sprawl.along);
-    inks.update(
-        &unevenness(land, coarse).resampled(grid),
-        #[inline(always)]
-        |block, uneven| block.roofed().mix(palette::WOODED_PARK, uneven),
-    );
     inks
 }
 
@@ -203,10 +192,10 @@ pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> 
     Some(sprawl.zip(&gentle.resampled(grid), |share, gentle| share * gentle))
 }
 
-/// 1 where straight streets would wave, as they do over the bumps that a radar saw of towers. Only woods hide those.
-fn unevenness(land: &Land, grid: Grid) -> Field<f32> {
+/// 0 where straight streets would wave, as they do over the bumps that a radar saw of towers.
+fn evenness(land: &Land, grid: Grid) -> Field<f32> {
     let slopes = steepness(land, Grid::covering(grid.bounds(), grid.shift.max(6)).padded(4));
-    slopes.blurred(2).blurred(2).resampled(grid).map(|slope| ramp(0.05, 0.058, slope))
+    slopes.blurred(2).blurred(2).map(|slope| ramp(0.075, 0.03, slope)).resampled(grid)
 }
 
 fn steepness(land: &Land, grid: Grid) -> Field<f32> {

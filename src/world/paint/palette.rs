@@ -18,15 +18,14 @@ pub const WETLAND: Ink = Ink::new([90, 104, 68], 130).wooded(8);
 
 pub const GARDENS: Ink = Ink::new([99, 114, 72], 125).wooded(52);
 pub const YARDS: Ink = Ink::new([125, 122, 116], 70).wooded(12);
-/// Streets, squares and three kinds of roof. They differ little, so that they do not draw the eye from the real city.
+/// Streets, trees and three kinds of roof. They differ little, so that they do not draw the eye from the real city.
 pub const ROOFSCAPE: [Ink; 5] = [
-    Ink::new([78, 80, 85], 20),
-    Ink::new([74, 94, 56], 60).wooded(240),
-    Ink::new([122, 119, 112], 50),
-    Ink::new([138, 114, 100], 50),
-    Ink::new([164, 160, 152], 30),
+    Ink::new([74, 77, 82], 20),
+    Ink::new([80, 94, 70], 30),
+    Ink::new([122, 119, 112], 30),
+    Ink::new([132, 114, 100], 30),
+    Ink::new([158, 155, 148], 30),
 ];
-pub const WOODED_PARK: Ink = Ink::new([66, 86, 48], 85).wooded(255);
 pub const WHARF: Ink = Ink::new([136, 132, 122], 60);
 pub const WORKS: Ink = Ink::new([136, 133, 126], 70);
 pub const LAWN: Ink = Ink::new([99, 119, 66], 60);

@@ -77,28 +77,26 @@ fn streets(grid: Grid, along: DVec2) -> Field<[f32; 2]> {
 
 /// Each colour of lamp: on streets and avenues, and in a few lots.
 pub fn lights(grid: Grid, along: DVec2) -> Field<[f32; 2]> {
-    streets(grid, along).zip(&Rows::of_city(along, [17.0, 7.0]).tones(grid), |[street, avenue], lot| {
-        [(street * 0.3).max(avenue * 0.45), ramp(0.6, 0.9, lot) * 2.5]
+    streets(grid, along).zip(&Rows::of_city(along, [23.0, 9.0]).tones(grid), |[street, avenue], lot| {
+        [(street * 0.3).max(avenue * 0.45), ramp(0.65, 0.9, lot) * 1.8]
     })
 }
 
-/// Lots, squares and streets, as a quiet base map shows them.
-pub fn blocks(grid: Grid, along: DVec2) -> Field<Ink> {
-    let [street, leafy, middle, brick, light] = palette::ROOFSCAPE;
+/// Lots and streets, as a quiet base map shows them. Streets show as far as the land is `even`.
+pub fn blocks(along: DVec2, even: &Field<f32>) -> Field<Ink> {
+    let ([street, leafy, middle, brick, light], grid) = (palette::ROOFSCAPE, even.grid);
     let mut inks = Field::filled(grid, middle);
+    for (splits, low, high, contrast) in [([3.0, 1.0], leafy, brick, 0.6), ([13.0, 5.0], street, light, 0.8)] {
+        inks.update(
+            &Rows::of_city(along, splits).tones(grid),
+            #[inline(always)]
+            |ink, tone| ink.mix(if tone > 0.0 { high } else { low }, tone * tone * contrast),
+        );
+    }
     inks.update(
-        &Rows::of_city(along, [5.0, 3.0])
-            .tones(grid)
-            .zip(&Rows::of_city(along, [1.0; 2]).tones(grid), |lot, block| [lot, block]),
+        &streets(grid, along).zip(even, |[lane, avenue], even| (lane * 0.5).max(avenue * 0.6) * even),
         #[inline(always)]
-        |ink, [lot, block]| {
-            ink.mix(if lot > 0.0 { light } else { brick }, lot.abs()).mix(leafy, ramp(-0.45, -0.65, block))
-        },
-    );
-    inks.update(
-        &streets(grid, along),
-        #[inline(always)]
-        |ink, [lane, avenue]| ink.mix(street, (lane * 0.65).max(avenue * 0.85)),
+        |ink, share| ink.mix(street, share),
     );
     inks
 }
