@@ -42,11 +42,13 @@ fn stages(criterion: &mut Criterion) {
     criterion.bench_function("sky/daylight", |bench| bench.iter(|| Daylight::new(&atmosphere, &conditions)));
 }
 
-/// Shading on one thread with an effect taken away or added; `shade` is the figure to compare with.
+/// Shading on one thread with an effect taken away or added.
 fn effects(criterion: &mut Criterion) {
     let cases = [
+        ("as it is", "", None),
         ("without shadows", "", Some(Effect::Shadows)),
         ("without materials", "", Some(Effect::Materials)),
+        ("without reflections", "", Some(Effect::Reflections)),
         ("with clouds", "sky.weather = 'cloudy'", None),
         ("at night", "sky.hour = 23", None),
     ];
@@ -64,6 +66,8 @@ fn frames(criterion: &mut Criterion) {
         let (mut renderer, shot) = demo(&format!("output.quality = '{quality}'"), widest());
         criterion.bench_function(&format!("frame/{quality}"), |bench| bench.iter(|| renderer.render(&shot)));
     }
+    let (mut renderer, shot) = demo("sky.hour = 23", widest());
+    criterion.bench_function("frame/night", |bench| bench.iter(|| renderer.render(&shot)));
     let (mut renderer, mut shot) = demo("", widest());
     criterion.bench_function("frame/moving sun", |bench| {
         bench.iter(|| {

@@ -1,5 +1,7 @@
 //! One frame held apart, so that benchmarks can time each of its stages alone.
 
+use std::mem::offset_of;
+
 use super::Renderer;
 use super::cpu::{Workspace, tiles};
 use super::layout::{ENVIRONMENT, Environment, Rect};
@@ -11,6 +13,8 @@ pub enum Effect {
     Shadows,
     /// Facades, roofs, ripples, grain and occlusion on walls.
     Materials,
+    /// Of the shores, in water.
+    Reflections,
 }
 
 pub struct Stages<'a> {
@@ -34,10 +38,12 @@ impl<'a> Stages<'a> {
     }
 
     pub fn turn_off(&mut self, effect: Effect) {
-        match effect {
-            Effect::Shadows => self.plan.items.iter_mut().for_each(|placed| placed.shaded = [false; 2]),
-            Effect::Materials => self.plan.frame[ENVIRONMENT + std::mem::offset_of!(Environment, detailed) / 4] = 0,
-        }
+        let switch = match effect {
+            Effect::Shadows => return self.plan.items.iter_mut().for_each(|placed| placed.shaded = [false; 2]),
+            Effect::Materials => offset_of!(Environment, detailed),
+            Effect::Reflections => offset_of!(Environment, reflections),
+        };
+        self.plan.frame[ENVIRONMENT + switch / 4] = 0;
     }
 
     /// With every cache warm.

@@ -26,7 +26,7 @@ pub const MOON_SIN_ELEVATION: f32 = 0.27;
 const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.02, 1.12);
 const NIGHT_ZENITH: Vec3 = Vec3::new(0.003, 0.0055, 0.016);
 const NIGHT_HORIZON: Vec3 = Vec3::new(0.012, 0.018, 0.04);
-const NIGHT_CLOUD: Vec3 = Vec3::new(0.013, 0.017, 0.027);
+const NIGHT_CLOUD: Vec3 = Vec3::new(0.019, 0.024, 0.038);
 const MOONLIGHT: Vec3 = Vec3::new(0.052, 0.075, 0.135);
 /// A city's lamps on the clear horizon.
 const SKY_GLOW: Vec3 = Vec3::new(0.022, 0.013, 0.006);
@@ -34,6 +34,7 @@ const SKY_GLOW: Vec3 = Vec3::new(0.022, 0.013, 0.006);
 const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
 /// The same about a low sun, where the tone map would pale gold to cream.
 const GOLDEN_GAIN: Vec3 = Vec3::new(1.45, 1.05, 0.8);
+/// What a low sun adds to the grey at the horizon, as a share of it.
 const DECK_RIM: Vec3 = Vec3::new(0.2, 0.06, -0.06);
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// What streets, fields and walls send back of the light that falls on them.
@@ -118,7 +119,7 @@ impl Grading {
         Self {
             scale: WHITE_BALANCE * scale,
             greyness,
-            grey: tint * Vec3::ONE.lerp(Vec3::new(1.01, 0.99, 1.0), low_sun) * grey,
+            grey: tint * grey,
             veiled_sun: Vec3::splat(0.17).lerp(Vec3::new(0.23, 0.18, 0.13), low_sun) * grey,
             low_sun,
             lights,
@@ -135,10 +136,10 @@ impl Grading {
         // As a graduated filter would, so that the sky around the sun keeps its colour.
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
-        let overcast = self.grey * (0.66 + 0.42 * rise) + self.veiled_sun * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
+        let deck = self.grey * (0.66 + 0.42 * rise) + self.veiled_sun * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
         // A low sun gets in under the edge of the deck, and colours its base.
         let rim = self.grey * DECK_RIM * (self.low_sun * (1.6 + cos_azimuth) / (1.0 + rise * 12.0));
-        let overcast = overcast + rim;
+        let overcast = deck + rim;
         let night = NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt()).lerp(NIGHT_CLOUD, self.greyness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))
     }
@@ -172,7 +173,7 @@ impl Daylight {
         let paled =
             |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.5 * grading.low_sun);
         // Away from lamps, the eye adapts further.
-        let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - 0.75 * conditions.town);
+        let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - 0.9 * conditions.town);
         let moonlight = greyed(MOONLIGHT, 0.35 * grading.greyness) * (1.0 - 0.12 * grading.greyness + 1.75 * wildness);
         // Once twilight is over, much of it comes from one side, and shows the lie of the land.
         let from_moon = moonlight * (smoothstep(-0.11, -0.21, sun) * (0.6 - 0.2 * grading.greyness));

@@ -15,7 +15,7 @@ const CROWN: Vec3 = Vec3::new(1.0, CROWN_HALF_HEIGHT, 1.0);
 const CONE_FOOT: f32 = 0.12;
 
 /// The crown's width in pixels from which each finer mesh is used.
-const DETAIL_FROM_PX: [f32; 4] = [7.0, 16.0, 45.0, 150.0];
+const DETAIL_FROM_PX: [f32; 4] = [6.0, 16.0, 45.0, 150.0];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Species {
@@ -40,7 +40,7 @@ impl Species {
             shaper.limb(Vec3::Y * -0.08, Vec3::Y * 0.55, [0.075, 0.04], sides);
         }
         match (self.conifer, self.detail) {
-            (false, 0) => shaper.lathe(Vec3::Y * 0.55, CROWN, &[(1.3, -0.5), (1.15, 0.62)], 3, 0),
+            (false, 0) => shaper.lathe(Vec3::Y * 0.52, CROWN, &[(1.2, 0.4)], 5, 0),
             (false, 1) => shaper.lump(Vec3::Y * CROWN_MIDDLE, 1.08, 6, 0),
             (false, 2) => shaper.broadleaf(7, 0.52, 0, 0.0),
             (false, 3) => shaper.broadleaf(16, 0.36, 22, 0.13),

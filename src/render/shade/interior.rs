@@ -5,7 +5,6 @@ use super::wall::{InGrid, OnWall};
 use crate::lanes::{F, Lanes, mergeable};
 
 const DEPTH_M: f32 = 5.5;
-const SHELF_SPACING_M: f32 = 2.1;
 const LAMP_SPACING_M: f32 = 1.9;
 
 mergeable! {
@@ -40,13 +39,8 @@ impl<L: Lanes> Interior<L> {
         let on_side = ((DEPTH_M - to_side_m) * along.abs() * per_x + 0.5).saturate();
         let per_depth = 1.0 / (per_up / per_y + on_side * per_along / per_x);
         let on_level = ((to_wall_m - to_level_m) * per_depth + 0.5).saturate();
-        // Desks run round the walls, with shelves between them.
-        let (round, height_seen_m) = ((x_m + along * depth_m + depth_m) * (1.0 / SHELF_SPACING_M), y_m + up * depth_m);
-        let per_round = per_x * along.abs().min(1.0).mix(1.0, 1.0 - on_side) * SHELF_SPACING_M * 0.7;
-        let shelves = stripes(round, l.f(0.55), 1.0 / per_round, per_round)
-            * (stripes(height_seen_m * 2.4, l.f(0.7), 4.8 / per_y, per_y * 0.21) * 0.8)
-            * ((height_m * 0.2 - height_seen_m) * per_y * 0.5 + 0.5).saturate();
-        let furniture = ((height_m * -0.24 - height_seen_m) * per_y * 0.5 + 0.5).saturate().max(shelves);
+        // A dado of desks runs round the walls.
+        let furniture = ((height_m * -0.22 - y_m - up * depth_m) * per_y * 0.5 + 0.5).saturate();
         let wall = (1.05 - on_side * 0.3) * (1.0 - furniture * 0.5);
         let tone = wall.mix(up.gt(0.0).select(1.25, 0.45), on_level) * (1.25 - depth_m * 0.09);
 

@@ -24,10 +24,10 @@ impl<L: Lanes> Shader<'_, L> {
         let coolness = office * building.field(12, 2) * 0.17 + 0.2;
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(ROOMS_IN_A_PIXEL[1], ROOMS_IN_A_PIXEL[0]);
         let near = when!(distinct.gt(0.0), l.v3([0.0; 3]), {
-            let share = busy.mix(0.7, grid.shop) * lights;
+            let share = busy.mix(0.6, grid.shop) * lights;
             let [light, cooler] =
                 lit_windows(grid, seed, grid.bays_of_a_room(face), share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
-            let dimmed = face.is(Pattern::Glass).select(0.65, 1.25).max(grid.shop * 1.7);
+            let dimmed = face.is(Pattern::Glass).select(0.65, 1.25).max(grid.shop * grid.pixel_y.ramp(0.2, 0.05) * 1.6);
             tint(coolness + cooler) * (light * dimmed * shining * distinct)
         });
         when!(distinct.lt(1.0), near, {

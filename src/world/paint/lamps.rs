@@ -24,13 +24,13 @@ const HALO_SHIFT: i32 = 4;
 const HALO_BLUR: usize = 2;
 
 /// The middle of a pool, a road's even light, what pools add to it on the whole, and the halo.
-const POOL: f32 = 0.6;
-const EVEN: f32 = 0.16;
-const POOLS_MEAN: f32 = 0.06;
+const POOL: f32 = 0.75;
+const EVEN: f32 = 0.135;
+const POOLS_MEAN: f32 = 0.075;
 const HALO: f32 = 0.06;
 
 /// Linear light: sodium orange on main roads, a warm white elsewhere.
-const COLORS: [[f32; 3]; 2] = [[1.0, 0.62, 0.28], [1.0, 0.8, 0.55]];
+const COLORS: [[f32; 3]; 2] = [[1.0, 0.66, 0.33], [1.0, 0.82, 0.58]];
 
 /// How bright each kind of lamp is, and which colour it has.
 const LAMPS: [(f32, usize); 4] = [(1.0, 0), (0.6, 1), (0.35, 1), (0.16, 1)];
@@ -133,7 +133,7 @@ pub fn visit_lamps(painter: &Painter, land: &Land, bounds: Bounds, mut visit: im
 fn visit_feet((index, line, _): Lit, near: Bounds, mut visit: impl FnMut(DVec2)) {
     let first_m = SPACING_M * f64::from(unit(hash(index as i64, 0, 6), 0));
     stations(&line.points, first_m, SPACING_M, near.padded(REACH_M + line.width_m), |station, place, direction| {
-        visit(place + direction.perp() * line.width_m * if station % 2 == 0 { 0.5 } else { -0.5 });
+        visit(place + direction.perp() * line.width_m * if station % 2 == 0 { 0.3 } else { -0.3 });
     });
 }
 

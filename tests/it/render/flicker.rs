@@ -92,7 +92,6 @@ fn a_shadows_straight_edge_is_straight_when_seen_from_eye_height() {
     // With no filter, the edge holds still for many columns and then jumps a pixel.
     let edges_px = Vec::from_iter((0..256).step_by(8).map(|x| mean((x..x + 8).map(edge_px))));
     let jump_px = edges_px.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f64::max);
-    println!("{jump_px:.3} {edges_px:.2?}");
     assert!(jump_px < 0.3, "{edges_px:.2?}");
 }
 
