@@ -40,7 +40,7 @@ impl Species {
             shaper.limb(Vec3::Y * -0.08, Vec3::Y * 0.55, [0.075, 0.04], sides);
         }
         match (self.conifer, self.detail) {
-            (false, 0) => shaper.lathe(Vec3::Y * 0.52, CROWN, &[(1.2, 0.4)], 5, 0),
+            (false, 0) => shaper.lathe(Vec3::Y * 0.5, CROWN * Vec3::new(1.0, 0.85, 1.0), &[(1.2, 0.0)], 5, 0),
             (false, 1) => shaper.lump(Vec3::Y * CROWN_MIDDLE, 1.08, 6, 0),
             (false, 2) => shaper.broadleaf(7, 0.52, 0, 0.0),
             (false, 3) => shaper.broadleaf(16, 0.36, 22, 0.13),

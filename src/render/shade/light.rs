@@ -66,7 +66,7 @@ impl<L: Lanes> Shader<'_, L> {
         let ambient = self.ambient(point, material);
         let diffuse = when!(self.env.lights().gt(0.0), material.albedo * ambient, {
             // By moonlight the eye sees few colours.
-            let albedo = material.albedo.mix(V3::splat(material.albedo.y * 0.3 + 0.125), self.env.lights() * 0.68);
+            let albedo = material.albedo.mix(V3::splat(material.albedo.y * 0.42 + 0.1), self.env.lights() * 0.68);
             // Walls would take so much of a low moon that they outshone their windows.
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
             // With no shadows, a hard terminator would look like a stain.
