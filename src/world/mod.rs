@@ -19,7 +19,7 @@ use std::sync::Arc;
 use glam::DVec2;
 pub use model::*;
 pub use raster::Bounds;
-pub use waterfront::{Front, Mirrored, Shore};
+pub use waterfront::{Front, LONGEST_FRONT_M, Mirrored, Shore};
 
 use self::atlas::Atlas;
 use self::chunks::Chunks;

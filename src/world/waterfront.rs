@@ -15,7 +15,7 @@ const LEVEL: u8 = 9;
 const BUILDING_REACH_M: f64 = 220.0;
 const LAMP_REACH_M: f64 = 45.0;
 
-const LONGEST_M: f64 = 12.0;
+pub const LONGEST_FRONT_M: f64 = 12.0;
 const LAMP_HEIGHT_M: f64 = 8.0;
 
 /// Water is looked for this far from the shore.
@@ -64,9 +64,12 @@ impl World {
         let middles: Vec<DVec2> = quays.iter().map(|quay| quay.ends[0].midpoint(quay.ends[1])).collect();
         let mut shores = vec![None; quays.len()];
         let mut shore_near = |point: DVec2, reach_m: f64| {
+            if PageKey::containing(point, LEVEL) != key {
+                return None;
+            }
             let distances_m = middles.iter().map(|middle| middle.distance(point)).enumerate();
             let (quay, inland_m) = distances_m.min_by(|a, b| a.1.total_cmp(&b.1))?;
-            (inland_m < reach_m && PageKey::containing(point, LEVEL) == key).then(|| {
+            (inland_m < reach_m).then(|| {
                 let shore: Shore = *shores[quay].get_or_insert_with(|| self.shore(quays[quay]));
                 Shore { far_side_m: shore.far_side_m + inland_m, ..shore }
             })
@@ -85,7 +88,7 @@ impl World {
                 let eaves_m = base_m + solid.height_m - solid.roof.height_m / 2.0;
                 let is_seen =
                     |[from, to]: &&[DVec2; 2]| (*from - *to).perp().dot(shore.waterward) > -0.5 * from.distance(*to);
-                for &ends in subdivided(ring, LONGEST_M).array_windows().filter(is_seen) {
+                for &ends in subdivided(ring, LONGEST_FRONT_M).array_windows().filter(is_seen) {
                     fronts.push((Front::Wall { ends, finish: solid.wall }, eaves_m, shore));
                 }
             }

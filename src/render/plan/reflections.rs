@@ -14,7 +14,7 @@ use crate::render::bounds::Bounds;
 use crate::render::layout::{Environment, REFLECTION_CELL_PX, Rect};
 use crate::render::pack::{color_word, random};
 use crate::render::shade::color;
-use crate::world::{Front, Mirrored, PageKey, World};
+use crate::world::{Front, LONGEST_FRONT_M, Mirrored, PageKey, World};
 
 /// How far ripples draw out the image of a wall, and of a light, in radians.
 const WALL_SPREAD_RAD: f64 = 0.012;
@@ -80,7 +80,7 @@ impl Source {
                 let albedo = color::linear(color::channels(Scalar.u(color_word(finish.color, 0))));
                 let luck = random((from.x * 64.0) as i32 as u32 ^ ((from.y * 64.0) as i32 as u32).rotate_left(16));
                 let lit = f32::from(!matches!(finish.pattern, Pattern::Plain | Pattern::Hall))
-                    * (from.distance(to) as f32 / 12.0 - luck).max(0.0);
+                    * (from.distance(to) as f32 / LONGEST_FRONT_M as f32 - luck).max(0.0);
                 let wall = (at(to) - at(from), Vec3::new(albedo.x.1, albedo.y.1, albedo.z.1));
                 (from.midpoint(to), Some(wall), Vec3::new(1.0, 0.75, 0.45) * (lit * lit * 0.9))
             }

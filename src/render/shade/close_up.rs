@@ -12,6 +12,8 @@ pub(super) const CLOSE_UP_M: f32 = 0.3;
 
 /// How far glass lies behind the face of a masonry wall.
 const REVEAL_M: f32 = 0.22;
+/// How well a curtain wall's panels mirror, beside its glass.
+const PANEL_MIRROR: f32 = 0.12;
 
 mergeable! {
     /// Shares of a pixel that are glass and frame, and a factor on the masonry around them.
@@ -36,6 +38,15 @@ mergeable! {
     }
 }
 
+impl<L: Lanes> Pane<L> {
+    /// With no shop front, and no room to be seen. A curtain wall's panels are darker than masonry, and mirror a little.
+    #[inline(always)]
+    pub fn plain(opening: Opening<L>, albedo: V3<L>, curtain: F<L>, shining: F<L>) -> Self {
+        let (masonry, glass) = (albedo * (opening.relief - curtain * 0.35), opening.glass);
+        Self { masonry, glass, mirror: glass.max(curtain * PANEL_MIRROR), inside: curtain.0.f(0.0), shining }
+    }
+}
+
 /// `far` is the opening with none of this detail.
 #[inline(always)]
 pub(super) fn close_up<L: Lanes>(
@@ -54,7 +65,7 @@ pub(super) fn close_up<L: Lanes>(
     let shopping = (has_shops(face) & grid.y.lt(1.2) & grid.y.gt(-0.2)).keep(pixel_m.ramp(CLOSE_UP_M, 0.15));
     let front = when!(shopping.gt(0.0), ShopFront::none(l), ShopFront::new(at, grid, seed, curtain, shopping));
     let glass = opening.glass.max(front.door_glass) * (1.0 - front.painted);
-    let masonry = (albedo * (opening.relief - curtain * 0.35)).mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
+    let masonry = Pane::plain(opening, albedo, curtain, glass).masonry.mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
 
     let seen = glass.gt(0.0).keep(grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * pixel_m.ramp(CLOSE_UP_M, 0.2));
     let bays = grid.bays_of_a_room(face);
@@ -63,7 +74,7 @@ pub(super) fn close_up<L: Lanes>(
     Pane {
         masonry: masonry.mix(front.paint, front.painted),
         glass,
-        mirror: glass.max(curtain * (1.0 - front.painted) * 0.12),
+        mirror: glass.max(curtain * (1.0 - front.painted) * PANEL_MIRROR),
         // Offices and shops keep their lamps on all day.
         inside: (room.tone.squared() * (open_plan * 0.13 + 0.05) + room.lamp * open_plan) * seen * glass,
         // A near room is dimmed, or the tone map's shoulder would flatten it.

@@ -103,14 +103,8 @@ impl<L: Lanes> Shader<'_, L> {
         let across = stripes(grid.x, grid.width, grid.pixel_x, grid.per_pixel_x);
         let panes = across * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y);
         let opening = Opening { glass: panes * below_eaves, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
-        let (seed, masonry) = (hash(face.seed + (face.extent << 12)), wall.albedo * (opening.relief - curtain * 0.35));
-        let far = Pane {
-            masonry,
-            glass: opening.glass,
-            mirror: opening.glass.max(curtain * 0.12),
-            inside: l.f(0.0),
-            shining: below_eaves,
-        };
+        let seed = hash(face.seed + (face.extent << 12));
+        let far = Pane::plain(opening, wall.albedo, curtain, below_eaves);
         let pane = when!(point.pixel_m.lt(CLOSE_UP_M), far, {
             let pane = close_up(point.pixel_m, face, at, &grid, seed, opening, wall.albedo);
             Pane { shining: pane.shining / panes.max(0.01), ..pane }

@@ -93,6 +93,7 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
 /// The lights of the city that the data leaves out, wherever its blocks are painted.
 fn unmapped(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[f32; 2]>> {
     let strength = Some(patchwork::block_opacity(grid) * 0.13).filter(|&strength| strength > 0.0)?;
+    // Most pages have none, and are spared the painting.
     natural::unmapped_city(&ground.land, natural::sprawl(&ground.land, grid)?)?;
     let roofs = painter.inks(ground, grid.coarsened_to(grid.shift + 1), Detail::Areas).map(Ink::roofs);
     let lights = patchwork::lights(grid, ground.land.sprawl.along);
