@@ -10,7 +10,11 @@ use facett::{Scene, Viewer};
 fn demo(keys: &str, simd: InstructionSet) -> (Renderer, Shot) {
     let camera = "{ look_at = { lon = -7.2285, lat = 46.0425 }, distance_m = 520, bearing_deg = 338, pitch_deg = -16 }";
     let scene = Scene::from_toml(&format!("city.demo = true\ncamera = {camera}\n{keys}")).expect("the scene is valid");
-    let viewer = Viewer::new(&scene).expect("the demo loads");
+    load(&scene, simd)
+}
+
+fn load(scene: &Scene, simd: InstructionSet) -> (Renderer, Shot) {
+    let viewer = Viewer::new(scene).expect("the scene loads");
     let renderer = Renderer::with_instruction_set(viewer.world().clone(), Backend::Cpu, 1 << 29, simd);
     (renderer.expect("the CPU is there"), viewer.shot())
 }
@@ -52,11 +56,17 @@ fn effects(criterion: &mut Criterion) {
         ("with clouds", "sky.weather = 'cloudy'", None),
         ("at night", "sky.hour = 23", None),
     ];
-    for (name, keys, without) in cases {
-        let (mut renderer, shot) = demo(keys, widest());
+    let mut time = |name: &str, (mut renderer, shot): (Renderer, Shot), without: Option<Effect>| {
         let mut stages = Stages::new(&mut renderer, shot);
         without.into_iter().for_each(|effect| stages.turn_off(effect));
         criterion.bench_function(&format!("effect/{name}"), |bench| bench.iter(|| stages.shade()));
+    };
+    cases.into_iter().for_each(|(name, keys, without)| time(name, demo(keys, widest()), without));
+    // The demo is too small to have outskirts.
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/golden/outskirts.toml");
+    let scene = Scene::open(&[path.into()], &["output.size='1920x1080'".into()]).expect("the scene is valid");
+    for (name, without) in [("outskirts in relief", None), ("outskirts flat", Some(Effect::Outskirts))] {
+        time(name, load(&scene, widest()), without);
     }
 }
 

@@ -22,7 +22,7 @@ const JOBS: [(&str, Job); 4] = [
     ("ground", |world, key| drop(black_box(world.ground_page(key)))),
     ("cover", |world, key| drop(black_box(world.cover(key, 128)))),
     ("shape", |world, key| drop(black_box(world.shape(key, 128)))),
-    ("lamplight", |world, key| drop(black_box(world.lamplight(key, 128)))),
+    ("town", |world, key| drop(black_box(world.town(key, 128, true)))),
 ];
 
 fn world(criterion: &mut Criterion) {

@@ -73,7 +73,8 @@ impl Rig {
             Aim::At(target) => target,
             Aim::Angles => {
                 let (eye, [.., forward]) = (frame.to_render(stance.eye), stance.axes(frame));
-                let seen = self.space.cast(eye, forward, 0.0).filter(|hit| hit.point.distance(stance.eye) < SIGHT_M);
+                let seen =
+                    self.space.cast(eye, forward, [0.0; 2]).filter(|hit| hit.point.distance(stance.eye) < SIGHT_M);
                 seen.map_or_else(|| frame.from_render(eye + forward * OPEN_PIVOT_M), |hit| hit.point)
             }
         };

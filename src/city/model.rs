@@ -106,8 +106,14 @@ pub struct Finish {
 /// What is drawn on a face.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pattern {
-    /// No openings: monuments, sheds, garages, canopies, spires, bridges, quays.
+    /// No openings: sheds, garages and canopies.
     Plain,
+    /// The same, and floodlit if it is tall: monuments, towers, spires and gilded roofs.
+    Monument,
+    /// The same where no lamp reaches: quays, piers, barns, and bridges in the country.
+    Unlit,
+    /// Glass with no storeys behind it, which glows at night: domes, station roofs, the tops of lighthouses.
+    Lantern,
     /// A few small windows.
     House,
     /// Rows of windows over a ground floor of shops.
@@ -124,8 +130,8 @@ pub enum Pattern {
     Metal,
     /// Flat roofs.
     Gravel,
-    /// Bridge decks that carry a road.
-    Asphalt,
+    /// A town's bridges, which are lit at night.
+    Deck,
 }
 
 /// Closed and wound outwards. Faces share no vertices.

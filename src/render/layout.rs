@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 
 use crate::lanes::{Bank, F, Lanes, V3};
 use crate::sky::daylight::{AIR_ENTRIES, DOME_COLUMNS, DOME_ROWS, HAZE_ENTRIES};
+use crate::world::Character;
 
 /// All the memory that shading reads.
 #[derive(Clone, Copy)]
@@ -35,7 +36,9 @@ pub const DOME: usize = (ENVIRONMENT + size_of::<Environment>() / 4).next_multip
 pub const HAZE: usize = DOME + 4 * DOME_COLUMNS * DOME_ROWS;
 /// Sunlight, then the densities of air and of haze at 16 bits each.
 pub const AIR: usize = HAZE + 4 * HAZE_ENTRIES;
-pub const SHADOW_LEVELS: usize = AIR + 4 * AIR_ENTRIES;
+/// The buildings that made-up blocks are modelled on.
+pub const TYPICAL: usize = AIR + 4 * AIR_ENTRIES;
+pub const SHADOW_LEVELS: usize = TYPICAL + 4 * Character::SAMPLES;
 pub const RECORDS: usize = SHADOW_LEVELS + 4 * 2 * SHADOW_LEVEL_COUNT;
 
 /// A sample names its surface: one of these classes in the top bits, and where its record is in the rest.
@@ -50,9 +53,11 @@ pub mod class {
     /// A record of eight words in the shapes bank, as is a roof.
     pub const WALL: u32 = 2;
     pub const ROOF: u32 = 3;
-    /// Such a record, above [`PART_BITS`] that say which part of the tree this is.
+    /// Such a record, above [`PART_BITS`] that say which part of the tree or lamp post this is. Lower parts are leaves.
     pub const TREE: u32 = 4;
     pub const PART_BITS: u32 = 5;
+    pub const POLE: u32 = 29;
+    pub const LAMP: u32 = 30;
     pub const BARK: u32 = 31;
 }
 
@@ -63,8 +68,14 @@ pub const WALL_STEPS_PER_M: f32 = 32.0;
 /// A blocker's height and distance are stored as this times their square roots.
 pub const BLOCKER_STEPS: f32 = 10.0;
 
+/// Of the altitude that made-up blocks stand at.
+pub const TOWN_FLOOR_STEP_M: f32 = 2.0;
+
 /// Trees shrink into the painted canopy between these pixel sizes, where a crown is about three pixels wide.
 pub const TREES_FADE_M: [f32; 2] = [2.3, 3.0];
+
+/// Lamp posts thin away between these sizes of pixel, before they can turn into dotted lines.
+pub const POSTS_FADE_M: [f32; 2] = [0.35, 0.6];
 
 /// The most vertices, and the most triangles, in a cluster.
 pub const CLUSTER_SIZE: usize = 128;
@@ -110,7 +121,7 @@ impl Casters {
     pub fn blur(self) -> (f32, f32) {
         match self {
             Self::Built => (2.0, 0.04),
-            Self::Terrain => (2.0, 6.0),
+            Self::Terrain => (3.2, 6.0),
         }
     }
 
@@ -249,6 +260,12 @@ uniforms! {
         reflections: f32,
         reflections_first: Vec3,
         reflections_last: Vec3,
+        /// Made-up blocks: the way that they run, how far they stray from it, their least altitude, and their layers.
+        streets: Vec3,
+        disorder: f32,
+        lowest_floor_m: f32,
+        houses_m: f32,
+        towers_m: f32,
         /// The colour of haze that the sun does not reach.
         shaded_haze: Vec3,
         /// The least blur of a shadow that the weather allows.

@@ -15,6 +15,8 @@ pub enum Effect {
     Materials,
     /// Of the shores, in water.
     Reflections,
+    /// The relief of the city past the edge of its data.
+    Outskirts,
 }
 
 pub struct Stages<'a> {
@@ -42,6 +44,7 @@ impl<'a> Stages<'a> {
             Effect::Shadows => return self.plan.items.iter_mut().for_each(|placed| placed.shaded = [false; 2]),
             Effect::Materials => offset_of!(Environment, detailed),
             Effect::Reflections => offset_of!(Environment, reflections),
+            Effect::Outskirts => offset_of!(Environment, houses_m),
         };
         self.plan.frame[ENVIRONMENT + switch / 4] = 0;
     }

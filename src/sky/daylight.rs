@@ -24,10 +24,10 @@ pub const MOON_SIN_ELEVATION: f32 = 0.27;
 
 /// Makes sunlight from 50° up white.
 const WHITE_BALANCE: Vec3 = Vec3::new(1.0, 1.02, 1.12);
-const NIGHT_ZENITH: Vec3 = Vec3::new(0.003, 0.0055, 0.016);
-const NIGHT_HORIZON: Vec3 = Vec3::new(0.012, 0.018, 0.04);
-const NIGHT_CLOUD: Vec3 = Vec3::new(0.019, 0.024, 0.038);
-const MOONLIGHT: Vec3 = Vec3::new(0.052, 0.075, 0.135);
+const NIGHT_ZENITH: Vec3 = Vec3::new(0.002, 0.0048, 0.018);
+const NIGHT_HORIZON: Vec3 = Vec3::new(0.014, 0.026, 0.06);
+const NIGHT_CLOUD: Vec3 = Vec3::new(0.021, 0.03, 0.054);
+const MOONLIGHT: Vec3 = Vec3::new(0.05, 0.075, 0.145);
 /// A city's lamps on the clear horizon.
 const SKY_GLOW: Vec3 = Vec3::new(0.022, 0.013, 0.006);
 /// Photographs show the sky lighter against the land than a meter does, and more cyan than three wavelengths make it.
@@ -35,7 +35,7 @@ const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
 /// The same about a low sun, where the tone map would pale gold to cream.
 const GOLDEN_GAIN: Vec3 = Vec3::new(1.45, 1.05, 0.8);
 /// What a low sun adds to the grey at the horizon, as a share of it.
-const DECK_RIM: Vec3 = Vec3::new(0.2, 0.06, -0.06);
+const DECK_RIM: Vec3 = Vec3::new(0.3, 0.08, -0.1);
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// What streets, fields and walls send back of the light that falls on them.
 const SURROUNDINGS_ALBEDO: Vec3 = Vec3::new(0.24, 0.21, 0.16);
@@ -55,8 +55,8 @@ pub struct Conditions {
 pub struct Daylight {
     /// The sky's radiance, without clouds' shapes or the sun's disc.
     pub dome: Vec<Vec3>,
-    /// The colour that distance tends to.
-    pub haze: Vec<Vec3>,
+    /// The colour that distance tends to, and how much of the near air counts as lying in the shade of the land.
+    pub haze: Vec<(Vec3, f32)>,
     /// The same where the sun does not reach the air.
     pub shaded_haze: Vec3,
     /// Direct sunlight, and the mean density of Rayleigh and Mie scatterers between there and the eye.
@@ -107,15 +107,17 @@ impl Grading {
         let exposure = 1.72 * powf(metered.max(DUSK), -0.78) * powf((metered / DUSK).min(1.0), -0.54);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
         let tint =
-            Vec3::new(0.7, 1.02, 1.65).lerp(Vec3::new(0.97, 1.01, 1.04), smoothstep(-0.1, 0.1, sun_sin_elevation));
+            Vec3::new(0.7, 1.02, 1.65).lerp(Vec3::new(0.97, 1.01, 1.04), smoothstep(-0.13, 0.16, sun_sin_elevation));
         let low_sun = smoothstep(-0.04, 0.03, sun_sin_elevation) * smoothstep(0.35, 0.1, sun_sin_elevation);
         // Under cloud the eye opens up again, by what it had allowed for a low sun on the walls.
         let lifted = metered * 0.95 * smoothstep(-0.1, 0.02, sun_sin_elevation);
         let grey = scale
             * (on_ground * 0.85)
-                .max(clear_sky.dot(LUMINANCE) * 1.45)
+                .max(clear_sky.dot(LUMINANCE) * 1.9)
                 .max(lifted * (0.74 + low_sun * (0.1 + 0.3 * smoothstep(0.11, 0.04, sun_sin_elevation))));
-        let (greyness, lights) = (cloudiness * cloudiness * cloudiness, smoothstep(0.015, -0.10, sun_sin_elevation));
+        let greyness = cloudiness * cloudiness * cloudiness;
+        // Lamps come on earlier under cloud.
+        let lights = smoothstep(0.015 + 0.06 * greyness, -0.10, sun_sin_elevation);
         Self {
             scale: WHITE_BALANCE * scale,
             greyness,
@@ -137,10 +139,11 @@ impl Grading {
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
         let deck = self.grey * (0.66 + 0.42 * rise) + self.veiled_sun * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
-        // A low sun gets in under the edge of the deck, and colours its base.
-        let rim = self.grey * DECK_RIM * (self.low_sun * (1.6 + cos_azimuth) / (1.0 + rise * 12.0));
+        // A low sun gets in under the edge of the deck, and colours its base. The haze below it stays cool.
+        let rim =
+            self.grey * DECK_RIM * (self.low_sun * (1.6 + cos_azimuth) * rise * 36.0 / (1.0 + rise * rise * 420.0));
         let overcast = deck + rim;
-        let night = NIGHT_HORIZON.lerp(NIGHT_ZENITH, rise.sqrt()).lerp(NIGHT_CLOUD, self.greyness);
+        let night = NIGHT_ZENITH.lerp(NIGHT_HORIZON, 1.0 / (1.0 + rise * 11.0)).lerp(NIGHT_CLOUD, self.greyness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))
     }
 }
@@ -173,10 +176,14 @@ impl Daylight {
         let paled =
             |light: Vec3| greyed(light * sky_scale, 0.34 - 0.15 * grading.lights) * (1.08 + 0.5 * grading.low_sun);
         // Away from lamps, the eye adapts further.
-        let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - 0.9 * conditions.town);
-        let moonlight = greyed(MOONLIGHT, 0.35 * grading.greyness) * (1.0 - 0.12 * grading.greyness + 1.75 * wildness);
+        let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - 0.62 * conditions.town);
+        let moonlight = greyed(MOONLIGHT, 0.15 * grading.greyness)
+            * (1.0 + 1.75 * wildness)
+            * (1.0 - 0.22 * grading.greyness * conditions.town);
+        // Mountains have thinner air and fewer lamps, and need more light to show their shape.
+        let moonlight = moonlight * (1.0 + (ground_km / 2.0).min(0.85) * (1.0 - 0.6 * conditions.town));
         // Once twilight is over, much of it comes from one side, and shows the lie of the land.
-        let from_moon = moonlight * (smoothstep(-0.11, -0.21, sun) * (0.6 - 0.2 * grading.greyness));
+        let from_moon = moonlight * (smoothstep(-0.11, -0.21, sun) * (0.72 - 0.2 * grading.greyness));
         let night = moonlight - from_moon + grading.sky_glow * 0.8;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
@@ -190,12 +197,12 @@ impl Daylight {
             )
         };
         Self {
-            haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun),
-            shaded_haze: dome[DOME_ROWS / 4 * DOME_COLUMNS + DOME_COLUMNS * 3 / 4],
+            haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun, grading.greyness),
+            shaded_haze: dome[DOME_ROWS / 4 * DOME_COLUMNS + DOME_COLUMNS * 3 / 4] * (1.0 - 0.4 * grading.lights),
             dome,
             air: (0..AIR_ENTRIES).map(air_entry).collect(),
             // Aerial photographs are always corrected for some of the air's blue, and under cloud it has none.
-            rayleigh_per_m: greyed(atmosphere::RAYLEIGH_PER_KM, 0.25 + 0.68 * grading.greyness)
+            rayleigh_per_m: greyed(atmosphere::RAYLEIGH_PER_KM, 0.25 + 0.68 * grading.greyness.max(grading.lights))
                 * ((0.65 + 0.2 * grading.greyness) / 1000.0),
             mie_per_m: greyed(atmosphere.mie_per_km, grading.greyness) / 1000.0,
             horizon_sin,
@@ -204,7 +211,7 @@ impl Daylight {
                 .lerp(grading.grey * 0.29 + grading.veiled_sun * 0.3, grading.greyness)
                 + night * 0.5,
             sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.85, grading.greyness)
-                + (moonlight - from_moon * 1.5) * 0.3,
+                + (moonlight - from_moon * 1.2) * 0.3,
             moon: from_moon / powf(0.5 + MOON_SIN_ELEVATION / 2.0, 3.0),
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
             sun_at_eye: sunlight(eye_km) * grading.direct,
@@ -246,13 +253,15 @@ fn sky_irradiance(atmosphere: &Atmosphere, altitude_km: f32, sun: f32) -> [Vec3;
 }
 
 /// Haze takes the colour of the horizon at the same angle from the sun, so that far ground melts into the sky.
-fn haze_by_angle(horizon: &[Vec3], horizon_sin: f32, sun: f32) -> Vec<Vec3> {
+fn haze_by_angle(horizon: &[Vec3], horizon_sin: f32, sun: f32, greyness: f32) -> Vec<(Vec3, f32)> {
     let entry = |index: usize| {
         let half_sine = (index as f32 + 0.5) / HAZE_ENTRIES as f32;
         let cos_angle = 1.0 - 2.0 * half_sine * half_sine;
         let cos_azimuth = (cos_angle - horizon_sin * sun) / (sine(horizon_sin) * sine(sun)).max(1e-6);
         let column = (0.5 - 0.5 * cos_azimuth).clamp(0.0, 0.99999).sqrt() * (DOME_COLUMNS - 1) as f32;
-        horizon[column as usize].lerp(horizon[column as usize + 1], column.fract())
+        // Against the light, hills are lost in its glare.
+        let shaded = 0.85 * smoothstep(-0.05, 0.32, half_sine).max(greyness);
+        (horizon[column as usize].lerp(horizon[column as usize + 1], column.fract()), shaded)
     };
     (0..HAZE_ENTRIES).map(entry).collect()
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Position, Viewer};
 use crate::error::{Error, Result};
-use crate::render::{Lens, Quality, TREES_FADE_M};
+use crate::render::{Lens, POSTS_FADE_M, Quality, TREES_FADE_M};
 use crate::world::{Class, World};
 
 /// The thing at a pixel.
@@ -35,15 +35,17 @@ impl Viewer {
         }
         let view = self.stage.shot(&self.now).view;
         let (origin, direction) = view.ray(f64::from(x) + 0.5, f64::from(y) + 0.5);
-        // Where pixels are larger than this, woods are painted on the ground.
-        let largest_pixel_m = f64::from(TREES_FADE_M[0].midpoint(TREES_FADE_M[1]));
-        let trees_within_m = match view.lens {
-            _ if self.stage.quality == Quality::Draft => 0.0,
-            Lens::Perspective { .. } => largest_pixel_m * view.focal_px() * direction.length(),
-            Lens::Parallel { .. } if largest_pixel_m * view.focal_px() < 1.0 => 0.0,
-            Lens::Parallel { .. } => f64::INFINITY,
-        };
-        let hit = self.stage.space.cast(origin, direction, trees_within_m);
+        // Where pixels are larger than these, woods are painted on the ground and lamps have no posts.
+        let drawn_within_m = [TREES_FADE_M, POSTS_FADE_M].map(|[whole_m, gone_m]| {
+            let largest_pixel_m = f64::from(whole_m.midpoint(gone_m));
+            match view.lens {
+                _ if self.stage.quality == Quality::Draft => 0.0,
+                Lens::Perspective { .. } => largest_pixel_m * view.focal_px() * direction.length(),
+                Lens::Parallel { .. } if largest_pixel_m * view.focal_px() < 1.0 => 0.0,
+                Lens::Parallel { .. } => f64::INFINITY,
+            }
+        });
+        let hit = self.stage.space.cast(origin, direction, drawn_within_m);
         world.terrain().check()?;
         let Some(hit) = hit else { return Ok(None) };
         let index = hit.id.and_then(|id| id.checked_sub(World::FIRST_BUILDING_ID));

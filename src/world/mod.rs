@@ -6,6 +6,7 @@ mod ground;
 mod load;
 mod model;
 mod paint;
+mod posts;
 pub mod query;
 mod raster;
 mod report;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 pub use model::*;
+pub use paint::LAMP_COLORS;
 pub use raster::Bounds;
 pub use waterfront::{Front, LONGEST_FRONT_M, Mirrored, Shore};
 
@@ -150,9 +152,14 @@ impl World {
         self.painter.cover(&self.ground, Grid::of_page(key, cells)).into()
     }
 
-    /// Street lighting on the ground: sRGB, with 255 under a main road's lamp. `None` where it is all dark.
-    pub fn lamplight(&self, key: PageKey, cells: usize) -> Option<Layer<[u8; 4]>> {
-        paint::lamplight(&self.painter, &self.ground, Grid::of_page(key, cells)).map(Layer::from)
+    /// Street lighting, if it is `lit`, and the city past the edge of its data. `None` where there is neither.
+    pub fn town(&self, key: PageKey, cells: usize, lit: bool) -> Option<Layer<TownTexel>> {
+        paint::town(&self.painter, &self.ground, Grid::of_page(key, cells), lit).map(Layer::from)
+    }
+
+    /// What the city past the edge of its data is modelled on.
+    pub fn character(&self) -> &Character {
+        &self.ground.land.sprawl.character
     }
 
     /// Users' overlays: sRGB times opacity, then opacity. No line is under two cells wide.

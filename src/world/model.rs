@@ -92,6 +92,37 @@ pub struct ShapeTexel {
     pub crags: f32,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TownTexel {
+    /// The strength of each of `LAMP_COLORS`, with 1 under a main road's lamp.
+    pub lamplight: [f32; 2],
+    /// The share that is made-up city, and the altitude that its blocks stand at.
+    pub unmapped: f32,
+    pub floor_m: f32,
+}
+
+/// What a city looks like on the whole.
+#[derive(Debug, Clone)]
+pub struct Character {
+    /// The way that most streets run, or the one square to it.
+    pub streets: DVec2,
+    /// From 0 if they keep to one grid, to 1.
+    pub disorder: f32,
+    /// A sample of its buildings, with more of the large ones.
+    pub typical: [Typical; Character::SAMPLES],
+}
+
+impl Character {
+    pub const SAMPLES: usize = 64;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Typical {
+    pub height_m: f32,
+    pub roof: Color,
+    pub wall: Color,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Class {
@@ -143,4 +174,22 @@ pub struct Tree {
     pub crown_radius_m: f32,
     pub conifer: bool,
     pub color: Color,
+    /// From 0 to 1: how brightly street lamps light it.
+    pub lamplight: f32,
+}
+
+/// A street lamp's.
+#[derive(Debug, Clone, Copy)]
+pub struct Post {
+    pub foot: DVec3,
+    /// From the pole to the lamp.
+    pub arm_m: DVec2,
+    pub height_m: f64,
+    /// Linear, and 1 for a main road's.
+    pub light: [f32; 3],
+}
+
+impl Post {
+    /// As a share of its arm's length.
+    pub const POLE_RADIUS: f32 = 0.058;
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::atlas::{is_road, is_within, stations};
 use super::ground::{Ground, Surface};
-use super::paint::{Conifers, Detail, Ink, is_open_sea, longest_side};
+use super::paint::{Conifers, Detail, Ink, is_open_sea, lamplight_about, longest_side};
 use super::raster::{Bounds, Cap, Field, Grid, Mask, Mix, floor, hash, unit};
 use super::{PageKey, Tree, World};
 use crate::cache::Weigh;
@@ -98,21 +98,29 @@ impl World {
         let positions: Vec<_> = seedlings.iter().map(|seedling| seedling.position).collect();
         let altitudes_m = self.ground.at_points(&positions, Surface::QuayTop);
         let conifers = Conifers::at(&self.ground.land, key.centre());
-        seedlings.iter().zip(altitudes_m).map(|(seedling, altitude_m)| seedling.grow(altitude_m, conifers)).collect()
+        let lamps = lamplight_about(&self.painter, &self.ground.land, Grid::of_page(key, 32));
+        let grow =
+            |(seedling, altitude_m): (&Seedling, f64)| seedling.grow(altitude_m, conifers, lamps.at(seedling.position));
+        seedlings.iter().zip(altitudes_m).map(grow).collect()
     }
 
-    /// Whether a mapped tree is clear of carriageways, bridges, buildings and water.
+    /// Whether a mapped tree stands clear and dry.
     fn has_room(&self, point: DVec2, inks: &Field<Ink>) -> bool {
-        let (Ground { land, waters }, here) = (&self.ground, Bounds::at(point));
-        let (city, ink) = (&land.atlas.city, inks.at(point));
+        let (Ground { land, waters }, water) = (&self.ground, inks.at(point).water());
+        (water == 0.0 || (water < 1.0 && !waters.contains(land, point))) && self.is_clear(point)
+    }
+
+    /// Of carriageways, streams, bridges and buildings.
+    pub(super) fn is_clear(&self, point: DVec2) -> bool {
+        let (land, here) = (&self.ground.land, Bounds::at(point));
+        let city = &land.atlas.city;
         let is_in_the_way = |line: &Line| {
             let traffic = line.bridge
                 || is_road(line.kind)
                 || matches!(line.kind, LineKind::Rail | LineKind::Stream | LineKind::River);
             traffic && is_within(line, point, line.width_m / 2.0)
         };
-        (ink.water() == 0.0 || (ink.water() < 1.0 && !waters.contains(land, point)))
-            && !land.atlas.lines.touching(here).into_iter().any(|line| is_in_the_way(&city.lines[line]))
+        !land.atlas.lines.touching(here).into_iter().any(|line| is_in_the_way(&city.lines[line]))
             && !land
                 .atlas
                 .buildings
@@ -163,7 +171,7 @@ impl World {
 }
 
 impl Seedling {
-    fn grow(&self, altitude_m: f64, conifers: Conifers) -> Tree {
+    fn grow(&self, altitude_m: f64, conifers: Conifers, lamplight: f32) -> Tree {
         let Self { position, height_m, exact, conifer } = *self;
         let (x, y) = (floor(position.x * 8.0), floor(position.y * 8.0));
         // Trees of one stand, 32 m across, are alike.
@@ -177,7 +185,7 @@ impl Seedling {
         let [dark, light] = if conifer { NEEDLES } else { LEAVES };
         let [red, green, blue] = dark.mix(light, alike(3) * alike(3).max(0.5));
         let (crown_radius_m, color) = ((height_m * spread + 0.4).min(7.0), [red as u8, green as u8, blue as u8]);
-        Tree { foot: position.extend(altitude_m), height_m, crown_radius_m, conifer, color }
+        Tree { foot: position.extend(altitude_m), height_m, crown_radius_m, conifer, color, lamplight }
     }
 }
 

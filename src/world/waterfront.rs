@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::atlas::subdivided;
 use super::ground::{Quay, Surface};
+use super::paint::Lamp;
 use super::raster::{Bounds, Grid};
 use super::{PageKey, World, paint};
 use crate::city::Finish;
@@ -15,8 +16,11 @@ const LEVEL: u8 = 9;
 const BUILDING_REACH_M: f64 = 220.0;
 const LAMP_REACH_M: f64 = 45.0;
 
+/// How tall a building must be, and how near open water, to be mirrored with no quay.
+const TALL_M: f32 = 15.0;
+const OPEN_REACH_M: f64 = 25.0;
+
 pub const LONGEST_FRONT_M: f64 = 12.0;
-const LAMP_HEIGHT_M: f64 = 8.0;
 
 /// Water is looked for this far from the shore.
 const SOUNDINGS_M: [f64; 7] = [10.0, 20.0, 35.0, 60.0, 110.0, 220.0, 600.0];
@@ -81,24 +85,53 @@ impl World {
             let bounds = atlas.footprints[building].bounds;
             let reach_m =
                 BUILDING_REACH_M.min(bounds.size().length() / 2.0 + 3.0 * f64::from(atlas.footprints[building].top_m));
-            let Some(shore) = shore_near(bounds.centre(), reach_m.max(LAMP_REACH_M)) else { continue };
-            let base_m = land_m(bounds.centre()).max(shore.level_m);
-            for solid in &atlas.city.buildings[building].solids {
+            let quayside = shore_near(bounds.centre(), reach_m.max(LAMP_REACH_M));
+            let open = if PageKey::containing(bounds.centre(), LEVEL) == key {
+                self.open_shores(building)
+            } else {
+                Vec::new()
+            };
+            let shores = Vec::from_iter(quayside.into_iter().chain(open));
+            let seats = if shores.is_empty() { Vec::new() } else { self.seats(building) };
+            for (solid, seat) in atlas.city.buildings[building].solids.iter().zip(seats) {
                 let ring = solid.plan.outer.iter().chain(solid.plan.outer.first()).copied();
-                let eaves_m = base_m + solid.height_m - solid.roof.height_m / 2.0;
-                let is_seen =
-                    |[from, to]: &&[DVec2; 2]| (*from - *to).perp().dot(shore.waterward) > -0.5 * from.distance(*to);
-                for &ends in subdivided(ring, LONGEST_FRONT_M).array_windows().filter(is_seen) {
-                    fronts.push((Front::Wall { ends, finish: solid.wall }, eaves_m, shore));
+                for &ends in subdivided(ring, LONGEST_FRONT_M).array_windows() {
+                    let facing = |shore: &Shore| (ends[0] - ends[1]).perp().normalize_or_zero().dot(shore.waterward);
+                    let best = shores.iter().max_by(|a, b| facing(a).total_cmp(&facing(b)));
+                    if let Some(&shore) = best.filter(|shore| facing(shore) > -0.5) {
+                        let eaves_m = seat.ground_m.max(shore.level_m) + solid.height_m - solid.roof.height_m / 2.0;
+                        fronts.push((Front::Wall { ends, finish: solid.wall }, eaves_m, shore));
+                    }
                 }
             }
         }
-        paint::visit_lamps(&self.painter, &ground.land, key.bounds(), |foot, light| {
-            if let Some(shore) = shore_near(foot, LAMP_REACH_M) {
-                fronts.push((Front::Lamp { foot, light }, land_m(foot).max(shore.level_m) + LAMP_HEIGHT_M, shore));
-            }
-        });
+        paint::visit_lamps(
+            &self.painter,
+            &ground.land,
+            key.bounds(),
+            |Lamp { head: foot, height_m, light, .. }| {
+                if let Some(shore) = shore_near(foot, LAMP_REACH_M) {
+                    fronts.push((Front::Lamp { foot, light }, land_m(foot).max(shore.level_m) + height_m, shore));
+                }
+            },
+        );
         fronts
+    }
+
+    /// The wide water right beside a tall building, as on a pier or a cliff, where there is no quay.
+    fn open_shores(&self, building: usize) -> Vec<Shore> {
+        let (ground, footprint) = (&self.ground, &self.ground.land.atlas.footprints[building]);
+        let (centre, reach_m) = (footprint.bounds.centre(), footprint.bounds.size().max_element() / 2.0 + OPEN_REACH_M);
+        let is_wet = |point: DVec2| ground.waters.contains(&ground.land, point);
+        let ways = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].into_iter().filter(|_| footprint.top_m > TALL_M);
+        let shore = |waterward: DVec2| Shore {
+            level_m: ground.at_points(&[centre + waterward * reach_m], Surface::Ground)[0],
+            waterward,
+            far_side_m: f64::INFINITY,
+        };
+        ways.filter(|&way| is_wet(centre + way * reach_m) && is_wet(centre + way * (reach_m + 80.0)))
+            .map(shore)
+            .collect()
     }
 
     fn shore(&self, quay: &Quay) -> Shore {

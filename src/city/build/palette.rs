@@ -22,6 +22,10 @@ const SLATE: &[u32] = &[0x5c6066, 0x52565c, 0x6a6c6e, 0x625e5c];
 const FELT: &[u32] = &[0x747472, 0x686a6c, 0x82807a, 0x7a746e];
 const BALLAST: &[u32] = &[0x9c9a94, 0xaaa69c, 0x8e8e8c, 0xb8b6b0, 0xa49c90, 0xc4c2bc];
 
+/// A pointed roof that reaches this high is a landmark, and so is a blank part that reaches the second.
+const CROWN_M: f64 = 90.0;
+const SPIRE_M: f64 = 330.0;
+
 /// `dice` are the building's, so that its parts match.
 pub fn wall(tags: &BuildingTags, character: &Character, plain: bool, mut dice: Dice) -> Finish {
     use Material::*;
@@ -48,9 +52,15 @@ pub fn wall(tags: &BuildingTags, character: &Character, plain: bool, mut dice: D
     let usual = if usual == Glass && tags.wall_color.is_some_and(|[red, _, blue]| red > blue) { Stone } else { usual };
     let material = tags.wall_material.unwrap_or(usual);
     let pattern = match character.kind {
+        _ if plain && material == Glass => Pattern::Lantern,
+        Kind::Structure => Pattern::Monument,
+        Kind::Barn => Pattern::Unlit,
+        _ if plain && (character.kind == Kind::Church || tags.height_m.is_some_and(|top_m| top_m > SPIRE_M)) => {
+            Pattern::Monument
+        }
         _ if plain || matches!(material, Gold | Copper) => Pattern::Plain,
         _ if material == Glass => Pattern::Glass,
-        Kind::Shed | Kind::Canopy | Kind::Structure | Kind::Barn => Pattern::Plain,
+        Kind::Shed | Kind::Canopy => Pattern::Plain,
         Kind::Works | Kind::Church | Kind::Greenhouse => Pattern::Hall,
         Kind::Office | Kind::Civic => Pattern::Office,
         Kind::House => Pattern::House,
@@ -76,8 +86,12 @@ pub fn roof(tags: &BuildingTags, character: &Character, shape: RoofShape, mut di
         (.., Region::American) => &[Slate, Felt],
     };
     let material = tags.roof_material.unwrap_or(dice.pick(usual));
+    let is_pointed = matches!(shape, RoofShape::Pyramidal | RoofShape::Cone | RoofShape::Dome | RoofShape::Onion);
     let pattern = match material {
-        Glass | Gold | Plants => Pattern::Plain,
+        Glass => Pattern::Lantern,
+        Gold => Pattern::Monument,
+        _ if is_pointed && tags.height_m.is_some_and(|top_m| top_m > CROWN_M) => Pattern::Monument,
+        Plants => Pattern::Plain,
         Metal | Copper => Pattern::Metal,
         _ if shape == RoofShape::Flat => Pattern::Gravel,
         Tile | Slate | Wood | Felt => Pattern::Tiles,

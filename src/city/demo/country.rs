@@ -41,6 +41,7 @@ pub fn add(plan: &mut Plan) {
         (-250.0, 1750.0, 520.0),
         (900.0, 2000.0, 560.0),
         (-1400.0, 1500.0, 480.0),
+        (RIVER_X, 900.0, 190.0),
     ];
     for (x, y, radius_m) in woods {
         plan.area("natural=wood", &blob(dvec2(x, y), dvec2(0.9, 0.8) * radius_m, x));

@@ -29,9 +29,7 @@ impl Facade {
             Pattern::Office => (2.4 + a * 1.4, 3.7, Vec2::new(0.5 + b * 0.25, 0.56)),
             Pattern::Glass => (1.5 + a * 1.5, 3.9, Vec2::new(0.93, 0.72 + b * 0.22)),
             Pattern::Hall => (4.5 + a * 2.0, size_m.y.clamp(4.0, 14.0), Vec2::new(0.3 + b * 0.25, 0.36 + c * 0.14)),
-            Pattern::Plain | Pattern::Tiles | Pattern::Metal | Pattern::Gravel | Pattern::Asphalt => {
-                return Self::default();
-            }
+            _ => return Self::default(),
         };
         // The narrow facets of a curved tower are glazed too.
         let least = f32::from(matches!(pattern, Pattern::Glass | Pattern::Office) && size_m.x > 0.6);

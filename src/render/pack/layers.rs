@@ -1,12 +1,15 @@
 //! The ground's painted layers, as a word for each texel.
 
-use crate::world::{Layer, PageKey, ShapeTexel, World};
+use glam::DVec2;
+
+use crate::render::layout::TOWN_FLOOR_STEP_M;
+use crate::world::{Layer, PageKey, ShapeTexel, TownTexel, World};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum LayerKind {
     Cover,
     Shape,
-    Lamplight,
+    Town { lit: bool },
     Overlay,
     Ids,
 }
@@ -24,7 +27,10 @@ pub fn layer(world: &World, LayerKey { page, kind, cells }: LayerKey) -> (u32, V
     match kind {
         LayerKind::Cover => words(Some(world.cover(page, cells)), u32::from_le_bytes),
         LayerKind::Shape => words(Some(world.shape(page, cells)), shape_word),
-        LayerKind::Lamplight => words(world.lamplight(page, cells), u32::from_le_bytes),
+        LayerKind::Town { lit } => {
+            let lowest_m = lowest_floor_m(world);
+            words(world.town(page, cells, lit), |texel| town_word(texel, lowest_m))
+        }
         LayerKind::Overlay => words(world.overlay(page, cells), u32::from_le_bytes),
         LayerKind::Ids => words(Some(world.ground_ids(page, cells)), |id| id),
     }
@@ -42,7 +48,23 @@ fn words<T>(layer: Option<Layer<T>>, word: impl Fn(T) -> u32) -> (u32, Vec<u32>)
 /// Normals are stored as signed square roots, since a low sun shows every step in a gentle slope.
 /// Canopy and crags share a byte, on either side of its middle.
 fn shape_word(texel: ShapeTexel) -> u32 {
-    let byte = |value: f32| (value + 0.5).clamp(0.0, 255.0) as u8;
     let [x, y] = texel.normal.map(|part| byte(part.abs().sqrt().copysign(part) * 127.0 + 127.0));
     u32::from_le_bytes([x, y, byte(texel.openness * 255.0), byte((texel.canopy - texel.crags) * 127.0 + 127.0)])
+}
+
+/// Lamplight is stored as square roots, since the eye sees steps in the dark.
+fn town_word(TownTexel { lamplight, unmapped, floor_m }: TownTexel, lowest_floor_m: f32) -> u32 {
+    // Where pools overlap, dimming both alike keeps the colour.
+    let scale = 1.0 / (lamplight[0] + lamplight[1]).max(1.0);
+    let [sodium, white] = lamplight.map(|light| byte((light * scale).sqrt() * 255.0));
+    u32::from_le_bytes([sodium, white, byte(unmapped * 255.0), byte((floor_m - lowest_floor_m) / TOWN_FLOOR_STEP_M)])
+}
+
+/// What a byte of 0 stands for in the town's layer.
+pub fn lowest_floor_m(world: &World) -> f32 {
+    world.ground_m(DVec2::ZERO) as f32 - 128.0 * TOWN_FLOOR_STEP_M
+}
+
+fn byte(value: f32) -> u8 {
+    (value + 0.5).clamp(0.0, 255.0) as u8
 }

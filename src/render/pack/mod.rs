@@ -11,7 +11,7 @@ mod trees;
 pub use clusters::Cluster;
 use glam::Vec3;
 pub use ground::{morph_targets_m, skirt_depth_m};
-pub use layers::{LayerKey, LayerKind, layer};
+pub use layers::{LayerKey, LayerKind, layer, lowest_floor_m};
 pub use species::{CROWN_HALF_HEIGHT, CROWN_MIDDLE, Species};
 pub use trees::{Grove, lean_m, tree_box};
 
@@ -34,6 +34,11 @@ pub enum ModelKey {
     },
     Trees(PageKey),
     Species(Species),
+    Posts(PageKey),
+    /// A `stout` one casts the shadow where a true pole would slip between the texels.
+    Post {
+        stout: bool,
+    },
 }
 
 /// What the plan needs to know of a model. Its words are its records, then its clusters.
@@ -52,6 +57,8 @@ pub fn model(world: &World, key: ModelKey) -> (Model, Vec<u32>) {
         ModelKey::Chunk { index, detail } => chunk::pack(world, index as usize, TOLERANCES_M[usize::from(detail)]),
         ModelKey::Trees(page) => trees::pack(world, page),
         ModelKey::Species(species) => species.pack(),
+        ModelKey::Posts(page) => trees::pack_posts(world, page),
+        ModelKey::Post { stout } => species::post(stout),
     }
 }
 

@@ -1,4 +1,5 @@
-//! The meshes that trees instance: one unit tall along y and one in radius, from a few facets to single leaves.
+//! The meshes that trees and lamp posts instance: one unit tall along y and one in radius, from a few facets to
+//! single leaves.
 
 use std::f32::consts::TAU;
 
@@ -6,7 +7,8 @@ use glam::{Vec3, Vec4};
 
 use super::clusters::Builder;
 use super::{Model, random};
-use crate::render::layout::class::BARK;
+use crate::render::layout::class::{BARK, LAMP, POLE};
+use crate::world::Post;
 
 /// A broadleaved crown, in shares of the tree's height.
 pub const CROWN_MIDDLE: f32 = 0.62;
@@ -40,7 +42,7 @@ impl Species {
             shaper.limb(Vec3::Y * -0.08, Vec3::Y * 0.55, [0.075, 0.04], sides);
         }
         match (self.conifer, self.detail) {
-            (false, 0) => shaper.lathe(Vec3::Y * 0.5, CROWN * Vec3::new(1.0, 0.85, 1.0), &[(1.2, 0.0)], 5, 0),
+            (false, 0) => shaper.lathe(Vec3::Y * 0.45, CROWN, &[(1.25, -0.45), (1.15, 0.5)], 3, 0),
             (false, 1) => shaper.lump(Vec3::Y * CROWN_MIDDLE, 1.08, 6, 0),
             (false, 2) => shaper.broadleaf(7, 0.52, 0, 0.0),
             (false, 3) => shaper.broadleaf(16, 0.36, 22, 0.13),
@@ -53,6 +55,39 @@ impl Species {
         }
         shaper.builder.finish(Vec3::ZERO)
     }
+}
+
+/// A lamp post, with its arm along x.
+pub fn post(stout: bool) -> (Model, Vec<u32>) {
+    let mut shaper = Shaper { builder: Builder::after(Vec::new()), draws: 0 };
+    let radius = Post::POLE_RADIUS * if stout { 2.5 } else { 1.0 };
+    // Rings of the pole, as height and radius.
+    let ring = |(height, radius): (f32, f32)| {
+        Vec::from_iter((0..6).map(|side| (around(side as f32 / 6.0) * radius + Vec3::Y * height).extend(0.0)))
+    };
+    let rings =
+        [(-0.08, radius * 1.5), (0.1, radius * 1.5), (0.12, radius), (0.97, radius * 0.8), (0.975, 0.0)].map(ring);
+    rings.array_windows().for_each(|[below, above]| shaper.band(below, above, POLE));
+    // Sections of the arm and then the housing, as reach, height and half width. The lamp is the housing's lower half.
+    let section = |(reach, height, half): (f32, f32, f32)| {
+        [(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)]
+            .map(|(up, across)| Vec4::new(reach, height + up * half * 0.2, across * half, 0.0))
+    };
+    let sections = [
+        (0.0, 0.93, 0.022),
+        (0.3, 0.975, 0.02),
+        (0.7, 0.99, 0.02),
+        (0.8, 0.99, 0.1),
+        (1.15, 0.99, 0.1),
+        (1.22, 0.99, 0.0),
+    ];
+    for (index, [from, to]) in sections.map(section).array_windows().enumerate() {
+        for (side, next) in (0..4).map(|side| (side, (side + 1) % 4)) {
+            let part = if index >= 2 && side >= 2 { LAMP } else { POLE };
+            shaper.builder.quad([from[side], from[next], to[next], to[side]], part);
+        }
+    }
+    shaper.builder.finish(Vec3::ZERO)
 }
 
 struct Shaper {
@@ -74,7 +109,7 @@ impl Shaper {
 
     /// One of the tints between the plain crown and bark.
     fn tint(&mut self) -> u32 {
-        1 + ((self.jitter() + 1.0) * 15.0) as u32
+        1 + ((self.jitter() + 1.0) * 14.0) as u32
     }
 
     /// A closed, uneven shape through rings of (radius, height), from a pole at -1 to one at 1.
@@ -185,10 +220,10 @@ mod tests {
     #[test]
     fn every_mesh_fits_a_trees_box() {
         let (middle, half_m) = crate::render::pack::tree_box(Vec3::ZERO, 1000.0, 1000.0);
-        for species in Species::all() {
-            for cluster in species.pack().0.clusters {
+        for (index, (model, _)) in Species::all().map(Species::pack).chain([false, true].map(post)).enumerate() {
+            for cluster in model.clusters {
                 let reach = (cluster.centre * 1000.0 - middle).abs() + cluster.half_m * 1000.0;
-                assert!(reach.cmple(half_m).all(), "{species:?}: {reach}");
+                assert!(reach.cmple(half_m).all(), "{index}: {reach}");
             }
         }
     }

@@ -1,12 +1,12 @@
-//! A page's trees as records, which instance the species' meshes.
+//! A page's trees and lamp posts as records, which instance the species' meshes.
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{DVec3, Vec2, Vec3};
 
 use super::{Model, color_word, random};
 use crate::render::layout::RECORD_WORDS;
-use crate::world::{PageKey, Tree, World};
+use crate::world::{PageKey, Post, Tree, World};
 
 const GROVE_SIDE_M: f64 = 32.0;
 
@@ -30,28 +30,45 @@ pub fn tree_box(foot: Vec3, height_m: f32, radius_m: f32) -> (Vec3, Vec3) {
     (foot + Vec3::Y * (height_m * 0.5), half_m + (lean_m(foot, height_m + radius_m) + 0.3))
 }
 
-/// Each record: the foot and the height; the radius turned about the vertical, the colour and kind, and a seed.
+/// Each record: the foot and the height; the radius turned about the vertical; the colour, kind and lamplight; a seed.
 pub fn pack(world: &World, key: PageKey) -> (Model, Vec<u32>) {
-    let trees = world.trees(key);
-    let square = |tree: &&Tree| (tree.foot.truncate() / GROVE_SIDE_M).floor().as_ivec2().to_array();
-    let mut trees = Vec::from_iter(trees.iter());
-    trees.sort_by_cached_key(square);
     let patch = world.frame().patch(key.centre(), key.side_m() / 2.0);
-    let record = |tree: &Tree, foot: Vec3| -> [u32; RECORD_WORDS] {
-        let [x, y, z] = foot.to_array().map(f32::to_bits);
+    let record = |tree: &Tree| {
+        let [x, y, z] = patch.to_render(tree.foot).as_vec3().to_array().map(f32::to_bits);
         let seed = x ^ z.rotate_left(16);
-        let turn = glam::Vec2::new(random(seed) - 0.5, random(!seed) - 0.5).normalize_or(glam::Vec2::X);
+        let turn = Vec2::new(random(seed) - 0.5, random(!seed) - 0.5).normalize_or(Vec2::X);
         let [across, along] = (turn * tree.crown_radius_m).to_array().map(f32::to_bits);
-        [x, y, z, tree.height_m.to_bits(), across, along, color_word(tree.color, tree.conifer.into()), seed]
+        let finish = color_word(tree.color, u8::from(tree.conifer) | ((tree.lamplight * 127.0) as u8) << 1);
+        (tree.foot, [x, y, z, tree.height_m.to_bits(), across, along, finish, seed])
     };
-    let (mut records, mut groves) = (Vec::with_capacity(trees.len()), Vec::new());
-    for grove in trees.chunk_by(|a, b| square(a) == square(b)) {
+    in_groves(world.trees(key).iter().map(record).collect())
+}
+
+/// As a tree's, with the arm for a radius and the light for a colour.
+pub fn pack_posts(world: &World, key: PageKey) -> (Model, Vec<u32>) {
+    let patch = world.frame().patch(key.centre(), key.side_m() / 2.0);
+    let record = |post: &Post| {
+        let foot = patch.to_render(post.foot);
+        let arm_m = (patch.to_render(post.foot + post.arm_m.extend(0.0)) - foot).as_vec3();
+        let [x, y, z, height] = foot.extend(post.height_m).as_vec4().to_array().map(f32::to_bits);
+        let light = color_word(post.light.map(|light| (light.sqrt() * 255.0) as u8), 0);
+        (post.foot, [x, y, z, height, arm_m.x.to_bits(), arm_m.z.to_bits(), light, 0])
+    };
+    in_groves(world.posts(key).iter().map(record).collect())
+}
+
+/// Records come with their feet in the world frame.
+fn in_groves(mut placed: Vec<(DVec3, [u32; RECORD_WORDS])>) -> (Model, Vec<u32>) {
+    let square = |(foot, _): &(DVec3, _)| (foot.truncate() / GROVE_SIDE_M).floor().as_ivec2().to_array();
+    placed.sort_by_cached_key(square);
+    let (mut records, mut groves) = (Vec::with_capacity(placed.len()), Vec::new());
+    for grove in placed.chunk_by(|a, b| square(a) == square(b)) {
         let (first, mut min, mut max) = (records.len() as u32, Vec3::MAX, Vec3::MIN);
-        for tree in grove {
-            let foot = patch.to_render(tree.foot).as_vec3();
-            let (centre, half_m) = tree_box(foot, tree.height_m, tree.crown_radius_m);
+        for (_, record) in grove {
+            let [x, y, z, height_m, across_m, along_m, ..] = record.map(f32::from_bits);
+            let (centre, half_m) = tree_box(Vec3::new(x, y, z), height_m, Vec2::new(across_m, along_m).length());
             (min, max) = (min.min(centre - half_m), max.max(centre + half_m));
-            records.push(record(tree, foot));
+            records.push(*record);
         }
         groves.push(Grove {
             centre: (min + max) / 2.0,

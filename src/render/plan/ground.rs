@@ -20,10 +20,10 @@ type Slots = [Option<LayerKind>; 4];
 
 pub const RECORD_WORDS: usize = 20;
 
-pub fn slots(in_color: bool, lamps_lit: bool) -> Slots {
-    use LayerKind::{Cover, Ids, Lamplight, Overlay, Shape};
+pub fn slots(in_color: bool, detailed: bool, lit: bool) -> Slots {
+    use LayerKind::{Cover, Ids, Overlay, Shape, Town};
     if in_color {
-        [Some(Cover), Some(Shape), lamps_lit.then_some(Lamplight), Some(Overlay)]
+        [Some(Cover), Some(Shape), (detailed || lit).then_some(Town { lit }), Some(Overlay)]
     } else {
         [Some(Ids), Some(Shape), None, None]
     }

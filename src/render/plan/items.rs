@@ -2,10 +2,13 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::render::layout::{HOLLOW_DEEPENING, Item, Projection, RECORD_WORDS, Rect, TREES_FADE_M, class};
+use crate::render::layout::{
+    HOLLOW_DEEPENING, Item, POSTS_FADE_M, Projection, RECORD_WORDS, Rect, TREES_FADE_M, class,
+};
 use crate::render::pack::{Cluster, Grove, Model, ModelKey, Species, TOLERANCES_M, lean_m, tree_box};
 use crate::render::raster::Placed;
 use crate::render::store::Store;
+use crate::world::PageKey;
 
 pub type Shapes = Store<ModelKey, Model>;
 
@@ -15,6 +18,11 @@ const CASTER_DETAIL: f32 = 0.45;
 /// The coarsest detail of a chunk that strays by no more than half a pixel.
 pub fn chunk_detail(pixel_m: f64) -> u8 {
     TOLERANCES_M[1..].iter().filter(|tolerance_m| **tolerance_m <= pixel_m / 2.0).count() as u8
+}
+
+/// What stands on a page of woods, where its finest pixel is this wide.
+pub fn instanced(page: PageKey, pixel_m: f64) -> impl Iterator<Item = ModelKey> {
+    [ModelKey::Trees(page)].into_iter().chain((pixel_m < POSTS_FADE_M[1].into()).then_some(ModelKey::Posts(page)))
 }
 
 pub struct Placer<'a> {
@@ -39,8 +47,11 @@ impl<'a> Placer<'a> {
                 class::GROUND << class::SHIFT | ground.0,
                 Vec3::new(ground.1, self.caster_pixel_m.map_or(0.0, |_| HOLLOW_DEEPENING), 0.0),
             ),
-            ModelKey::Trees(_) => return self.place_trees(first_record, &model.groves, out),
-            ModelKey::Chunk { .. } | ModelKey::Species(_) => (class::WALL << class::SHIFT | first_record, Vec3::ZERO),
+            ModelKey::Trees(_) => return self.place_instances(first_record, &model.groves, false, out),
+            ModelKey::Posts(_) => return self.place_instances(first_record, &model.groves, true, out),
+            ModelKey::Chunk { .. } | ModelKey::Species(_) | ModelKey::Post { .. } => {
+                (class::WALL << class::SHIFT | first_record, Vec3::ZERO)
+            }
         };
         let anchor = self.relative(model.anchor);
         for cluster in model.clusters.iter().filter(|cluster| cluster.casts || self.caster_pixel_m.is_none()) {
@@ -49,8 +60,10 @@ impl<'a> Placer<'a> {
         }
     }
 
-    fn place_trees(&self, first_record: u32, groves: &[Grove], out: &mut Vec<Placed>) {
+    /// Trees, or else lamp `posts`.
+    fn place_instances(&self, first_record: u32, groves: &[Grove], posts: bool, out: &mut Vec<Placed>) {
         let species: Vec<_> = Species::all().map(|species| self.shapes.get(&ModelKey::Species(species))).collect();
+        let [whole_m, gone_m] = if posts && self.caster_pixel_m.is_none() { POSTS_FADE_M } else { TREES_FADE_M };
         let records = self.shapes.words().as_chunks::<RECORD_WORDS>().0;
         let Projection { perspective, parallel, per_focal_px, .. } = *self.projection;
         let seen = groves.iter().filter(|grove| self.on_screen(self.relative(grove.centre), grove.half_m).is_some());
@@ -60,14 +73,17 @@ impl<'a> Placer<'a> {
             let (anchor, foot) = (Vec3::new(x, y, z), self.relative(Vec3::new(x, y, z)));
             let pixel_m =
                 self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
-            let grown = ((TREES_FADE_M[1] - pixel_m) / (TREES_FADE_M[1] - TREES_FADE_M[0])).min(1.0);
+            let grown = ((gone_m - pixel_m) / (gone_m - whole_m)).min(1.0);
             if grown <= 0.0 {
                 continue;
             }
-            let shape = Vec3::new(across_m, height_m, along_m) * grown;
+            let shape = Vec3::new(across_m * grown, if posts { height_m } else { height_m * grown }, along_m * grown);
             let radius_m = Vec2::new(shape.x, shape.z).length();
             let crown_px = 2.0 * radius_m / pixel_m * self.caster_pixel_m.map_or(1.0, |_| CASTER_DETAIL);
-            let (offset, model) = species[Species::index(record[6] >> 24 != 0, crown_px)];
+            let (offset, model) = match posts {
+                true => self.shapes.get(&ModelKey::Post { stout: self.caster_pixel_m.is_some() && pixel_m > 0.15 }),
+                false => species[Species::index(record[6] >> 24 & 1 != 0, crown_px)],
+            };
             let surface = class::TREE << class::SHIFT | number << class::PART_BITS;
             let (middle, half_m) = tree_box(anchor, shape.y, radius_m);
             if model.clusters.len() > 1 && self.on_screen(self.relative(middle), half_m).is_none() {

@@ -4,7 +4,9 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::camera::Camera;
 use super::shadow_grid::ShadowGrid;
+use super::typical;
 use crate::render::layout::{DOME, Environment, RECORDS};
+use crate::render::pack::lowest_floor_m;
 use crate::sky::daylight::{Conditions, DOME_COLUMNS, DOME_ROWS, Daylight, MOON_SIN_ELEVATION};
 use crate::sky::{Atmosphere, Sky};
 use crate::world::World;
@@ -46,21 +48,23 @@ impl Lighting {
 }
 
 /// The frame bank up to its records, with room left for the uniforms and the shadow levels.
-pub fn tables(daylight: &Daylight) -> Vec<u32> {
+pub fn tables(daylight: &Daylight, world: &World) -> Vec<u32> {
     let row = |color: &Vec3| color.extend(0.0).to_array().map(f32::to_bits);
     let mut words = Vec::with_capacity(2 * RECORDS);
     words.resize(DOME, 0);
-    words.extend(daylight.dome.iter().chain(&daylight.haze).flat_map(row));
+    words.extend(daylight.dome.iter().flat_map(row));
+    words.extend(daylight.haze.iter().flat_map(|(color, shaded)| color.extend(*shaded).to_array().map(f32::to_bits)));
     for (sunlight, densities) in &daylight.air {
         let [air, haze] = densities.map(|density| u32::from((density * 65_535.0 + 0.5) as u16));
         words.extend(sunlight.to_array().map(f32::to_bits).into_iter().chain([air | haze << 16]));
     }
+    words.extend(typical::table(world.character()));
     words.resize(RECORDS, 0);
     words
 }
 
 /// With shadows and reflections still off.
-pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bool) -> Environment {
+pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sky, detailed: bool) -> Environment {
     let (grid, zenith) = (ShadowGrid::new(sky.sun), camera.projection.zenith.as_dvec3());
     let cloudiness = sky.cloudiness as f32;
     let dome = |row: f32, column: f32| {
@@ -69,7 +73,15 @@ pub fn environment(daylight: &Daylight, camera: &Camera, sky: &Sky, detailed: bo
     let sunward = (sky.sun - zenith * sky.sun.dot(zenith)).normalize_or(DVec3::X).as_vec3();
     // A gibbous moon, well round from the sun.
     let moonward = sunward.cross(camera.projection.zenith) * 0.8 - sunward * 0.6;
+    let [houses_m, towers_m] = typical::layers_m(world.character());
+    let streets = world.character().streets.as_vec2();
     Environment {
+        streets: Vec3::new(streets.x, 0.0, -streets.y),
+        // A tower would be cut in two where districts meet.
+        disorder: if towers_m > 0.0 { 0.0 } else { world.character().disorder },
+        lowest_floor_m: lowest_floor_m(world),
+        houses_m,
+        towers_m,
         moon: moonward * (1.0 - MOON_SIN_ELEVATION * MOON_SIN_ELEVATION).sqrt()
             + camera.projection.zenith * MOON_SIN_ELEVATION,
         moonlight: daylight.moon,

@@ -12,13 +12,14 @@ mod reflections;
 mod shadow_grid;
 mod shadows;
 mod streaks;
+mod typical;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use camera::Camera;
 use ground::{GroundDetail, Maps};
-use items::{Placer, Shapes, chunk_detail};
+use items::{Placer, Shapes, chunk_detail, instanced};
 use lighting::Lighting;
 use quadtree::{Node, Quadtree};
 use rayon::prelude::*;
@@ -136,11 +137,11 @@ impl Planner {
             || lighting.daylight(world, &camera, &shot.sky),
             || detail.pages(quadtree, &roots, &camera, &volume),
         );
-        let mut frame = lighting::tables(daylight);
-        let mut environment = lighting::environment(daylight, &camera, &shot.sky, detailed);
+        let mut frame = lighting::tables(daylight, world);
+        let mut environment = lighting::environment(daylight, world, &camera, &shot.sky, detailed);
         let sunny = daylight.air.iter().any(|entry| entry.0.max_element() > 0.0);
 
-        let slots = ground::slots(in_color, environment.lights > 0.0);
+        let slots = ground::slots(in_color, detailed, environment.lights > 0.0);
         frame.resize(RECORDS + ground::RECORD_WORDS * pages.len(), 0);
 
         // Painting the ground and its water waits for nothing else, and nothing else for it.
@@ -158,10 +159,15 @@ impl Planner {
                     let near = |bounds: &Bounds| {
                         camera.finest_pixel_m(bounds) < TREES_FADE_M[1].into() && volume.touches(bounds)
                     };
-                    let woods = quadtree.woods(&roots, near).into_iter();
-                    sightings.extend(woods.map(|(page, bounds)| Sighting::new(ModelKey::Trees(page), bounds)));
+                    for (page, bounds) in quadtree.woods(&roots, near) {
+                        let models = instanced(page, camera.finest_pixel_m(&bounds));
+                        sightings.extend(models.map(|model| Sighting::new(model, bounds)));
+                    }
                 }
-                let species = Species::all().filter(|_| detailed).map(ModelKey::Species);
+                let species = Species::all()
+                    .map(ModelKey::Species)
+                    .chain([false, true].map(|stout| ModelKey::Post { stout }))
+                    .filter(|_| detailed);
                 shapes.require(sightings.iter().map(|seen| seen.model).chain(species), |key| pack::model(world, key));
                 if detailed && in_color && sunny {
                     shadows.face(shot.sky.sun);

@@ -16,6 +16,8 @@ pub const TOP_LEVEL: u8 = 19;
 const WOOD_LEVEL: u8 = 8;
 /// About 16 MB. A frame needs a few thousand.
 const MOST_NODES: usize = 50_000;
+/// Above the land around it.
+const TALLEST_PEAK_M: f64 = 5000.0;
 const TALLEST_TREE_M: f64 = 60.0;
 const WIDEST_CROWN_M: f64 = 20.0;
 /// Before its page is built, ground is taken to lie between these, exaggeration included.
@@ -144,8 +146,9 @@ impl Quadtree {
         let widen = |(min, max): (f32, f32), height_m: f32| (min.min(height_m), max.max(height_m));
         let (min_m, max_m) = morph_targets_m(&self.world, key).into_iter().fold((page.min_m, page.max_m), widen);
         let cell_m = key.side_m() / PAGE_CELLS as f64;
-        // Finer pages find peaks and pits that this one smooths away.
-        let margin_m = f64::from(max_m - min_m) * 0.25 + (cell_m * 0.25).min(1000.0);
+        // Finer pages find peaks and pits that this one smooths away. A large cell can hide a whole mountain.
+        let hidden_m = (cell_m * (cell_m / 128.0).clamp(0.25, 1.0)).min(TALLEST_PEAK_M);
+        let margin_m = f64::from(max_m - min_m) * 0.25 + hidden_m;
         let (min_m, max_m) = (f64::from(min_m) - margin_m, f64::from(max_m) + margin_m);
         let rows = page.heights_m.as_chunks::<{ PAGE_CELLS + 1 }>().0;
         let eastward = rows.iter().map(|row| largest_step(row, &row[1..])).fold(0.0, f32::max);

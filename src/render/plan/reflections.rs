@@ -79,8 +79,12 @@ impl Source {
             Front::Wall { ends: [from, to], finish } => {
                 let albedo = color::linear(color::channels(Scalar.u(color_word(finish.color, 0))));
                 let luck = random((from.x * 64.0) as i32 as u32 ^ ((from.y * 64.0) as i32 as u32).rotate_left(16));
-                let lit = f32::from(!matches!(finish.pattern, Pattern::Plain | Pattern::Hall))
-                    * (from.distance(to) as f32 / LONGEST_FRONT_M as f32 - luck).max(0.0);
+                let length = from.distance(to) as f32 / LONGEST_FRONT_M as f32;
+                let lit = match finish.pattern {
+                    Pattern::Plain | Pattern::Unlit | Pattern::Hall => 0.0,
+                    Pattern::Monument | Pattern::Lantern => length.sqrt() * 0.7,
+                    _ => (length - luck).max(0.0),
+                };
                 let wall = (at(to) - at(from), Vec3::new(albedo.x.1, albedo.y.1, albedo.z.1));
                 (from.midpoint(to), Some(wall), Vec3::new(1.0, 0.75, 0.45) * (lit * lit * 0.9))
             }

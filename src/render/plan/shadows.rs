@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::camera::looking;
 use super::ground::MOST_CELLS;
-use super::items::{Placer, Shapes, chunk_detail};
+use super::items::{Placer, Shapes, chunk_detail, instanced};
 use super::quadtree::{Node, Quadtree, Visit};
 use super::shadow_grid::{ShadowGrid, ShadowKey, page_m, texel_m};
 use crate::geo::EARTH_RADIUS_M;
@@ -149,7 +149,9 @@ impl Scenery<'_> {
             .collect();
         if texel_m * PIXEL_TEXELS < TREES_FADE_M[1].into() {
             let woods = self.quadtree.woods(&roots(), |bounds| column.touches(bounds));
-            casters.extend(woods.into_iter().map(|(page, bounds)| (ModelKey::Trees(page), bounds.centre)));
+            for (page, bounds) in woods {
+                casters.extend(instanced(page, texel_m).map(|model| (model, bounds.centre)));
+            }
         }
         casters
     }

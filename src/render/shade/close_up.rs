@@ -42,7 +42,7 @@ impl<L: Lanes> Pane<L> {
     /// With no shop front, and no room to be seen. A curtain wall's panels are darker than masonry, and mirror a little.
     #[inline(always)]
     pub fn plain(opening: Opening<L>, albedo: V3<L>, curtain: F<L>, shining: F<L>) -> Self {
-        let (masonry, glass) = (albedo * (opening.relief - curtain * 0.35), opening.glass);
+        let (masonry, glass) = (albedo * (opening.relief * (1.0 - curtain * 0.52)), opening.glass);
         Self { masonry, glass, mirror: glass.max(curtain * PANEL_MIRROR), inside: curtain.0.f(0.0), shining }
     }
 }

@@ -81,5 +81,5 @@ pub(super) fn band<L: Lanes>(off_middle: F<L>, width: F<L>, per_pixel: F<L>) -> 
 #[inline(always)]
 pub(super) fn stripes<L: Lanes>(at: F<L>, width: F<L>, pixel: F<L>, per_pixel: F<L>) -> F<L> {
     let sharp = band(at.fract() - 0.5, width, per_pixel).max((width - 1.0) * per_pixel + 1.0);
-    sharp.mix(width, pixel.ramp(0.36, 0.68))
+    sharp.mix(width, pixel.ramp(0.34, 0.6))
 }

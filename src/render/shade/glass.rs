@@ -2,9 +2,10 @@
 
 use super::Shader;
 use super::face::{Face, band, stripes};
+use super::rooms::room_luck;
 use super::wall::OnWall;
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, when};
+use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, unit_from_hash, when};
 
 /// Of the mirrored buildings.
 const WIDTH_M: f32 = 27.0;
@@ -53,10 +54,13 @@ impl<L: Lanes> Shader<'_, L> {
         let luck = hash(hash((x_m * (1.0 / WIDTH_M)).floor().truncate()));
 
         let (blocker_m, row) = (face.blocker_height_m(), ((x_m * (1.0 / WIDTH_M)).fract() - 0.5) * WIDTH_M);
-        let front = band(row, l.f(WIDTH_M * 0.96), per_x);
-        let top_m = blocker_m * ((luck.field(26, 6) * 0.016 - 0.5) * front + 0.8);
+        let front = band(row, l.f(WIDTH_M * 0.88), per_x);
+        let (between, own) = (0.8, luck.field(26, 6) * 0.016 + 0.3);
+        let solid = ((blocker_m * between - y_m) * per_y + 0.5)
+            .saturate()
+            .mix(((blocker_m * own - y_m) * per_y + 0.5).saturate(), front);
         // From afar, hard outlines would read as stains.
-        let solid = ((top_m - y_m) * per_y + 0.5).saturate() * at.pixel_x_m.ramp(1.2, 0.4);
+        let solid = solid * at.pixel_x_m.ramp(1.2, 0.4);
 
         let (bay, storey) = (x_m * (1.0 / BAY_M), y_m * (1.0 / STOREY_M));
         let shop = ((STOREY_M - y_m) * per_y + 0.5).saturate();
@@ -64,7 +68,16 @@ impl<L: Lanes> Shader<'_, L> {
             * stripes(storey, shop * 0.2 + 0.55, 1.0 / (per_y * STOREY_M), per_y * STOREY_M);
         let masonry = l.v3(BRICK).mix(l.v3(STONE), luck.field(20, 6).ramp(12.0, 50.0).mix(0.5, 1.0 - front));
         let masonry = (masonry * (1.0 - windows * 0.45)).mix(l.v3([0.9; 3]), (0.5 - y_m * per_y).saturate());
-        let town = self.env.mirrored_town() * masonry;
+        // A sun behind this wall shines on the upper floors opposite.
+        let (sun, env) = (self.env.sun(), self.env);
+        let in_sun = (-face.normal.dot(sun)).max(0.0) * (y_m / blocker_m.max(1.0) + sun.y * 1.3).ramp(0.6, 0.9);
+        let daylit = (env.sun_at_eye() * (in_sun * 0.3) + env.mirrored_town()) * masonry;
+        let town = when!(self.env.lights().gt(0.0), daylit, {
+            let share = unit_from_hash(hash(room_luck(luck, bay.floor(), storey.floor())));
+            let rooms = share.lt(shop * 0.5 + 0.16).keep(windows * y_m.gt(0.0).keep((per_x * BAY_M).ramp(1.5, 3.0)));
+            let lamps = l.v3([0.9, 0.62, 0.32]) * rooms * 0.55 + masonry * self.street_light(y_m) * 0.3;
+            lamps * self.env.lights() + daylit
+        });
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }
 

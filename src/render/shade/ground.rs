@@ -1,10 +1,12 @@
 //! The ground: its painted layers, blended into the parent page's, with finer texture on top.
 
+use super::rooms::sparkle;
 use super::vertex::morph;
 use super::{Material, Point, Shader, color, texture};
 use crate::lanes::{F, Lanes, U, V3, mergeable, when};
 use crate::render::layout::grazing_blur;
 use crate::render::store::ALIGN_WORDS;
+use crate::world::LAMP_COLORS;
 
 mergeable! {
     /// A layer's four bytes, each from 0 to 1.
@@ -31,12 +33,16 @@ const PARENT_LAYERS: u32 = 16;
 
 /// Street lamps against the night's exposure.
 const LAMP_BRIGHTNESS: f32 = 2.6;
+/// Between these sizes of pixel, a lit road turns into points of light.
+const LAMPS_AS_POINTS_M: [f32; 2] = [1.8, 3.0];
 
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn ground(self, point: &Point<L>, page: OnPage<L>) -> Material<L> {
         let shape = self.layer(&page, 1);
         let normal = self.ground_normal(point, &page, shape);
+        // The mesh is coarser than its normals, so a crest shows a sliver of its far side, as a dotted line.
+        let normal = normal - point.view * (normal.dot(point.view).max(0.0) * 1.4);
         let (per_facing, per_level) = (point.per_facing(normal), point.per_facing(point.up));
         let cover = self.cover(point, &page, per_facing);
         let painted = self.handles(&page, OWN_LAYERS);
@@ -57,14 +63,39 @@ impl<L: Lanes> Shader<'_, L> {
             material,
             texture::bumpy(material, self.place(point), grain_m, bumpiness)
         );
-        let lamplight = when!(!(painted[2] | inherited[2]).equals(0), material.glow, {
-            color::linear(self.layer(&page, 2).first) * (self.env.lights() * LAMP_BRIGHTNESS)
+        let has_town = !(painted[2] | inherited[2]).equals(0);
+        let town = when!(has_town, Texel { first: material.glow, last: self.l.f(0.0) }, self.layer(&page, 2));
+        let lamplight = when!(has_town, material.glow, {
+            (self.l.v3(LAMP_COLORS[0]) * town.first.x.squared() + self.l.v3(LAMP_COLORS[1]) * town.first.y.squared())
+                * (self.env.lights() * LAMP_BRIGHTNESS)
         });
         // From afar, the lamps themselves are most of what is seen.
         let lamps_seen = point.pixel_m.ramp(1.2, 7.0) * 2.0 + 1.0;
-        material.glow = lamplight * lamps_seen * material.albedo.mix(self.l.v3([0.14; 3]), self.l.f(0.3));
+        let lamps_seen = when!(lamplight.x.gt(0.0) & point.pixel_m.gt(LAMPS_AS_POINTS_M[0]), lamps_seen, {
+            lamps_seen.mix(
+                self.lamp_points(point, per_level, lamplight.x),
+                point.pixel_m.ramp(LAMPS_AS_POINTS_M[0], LAMPS_AS_POINTS_M[1]),
+            )
+        });
+        material.glow = lamplight
+            * lamps_seen
+            * material.albedo.mix(self.l.v3([0.14; 3]), point.pixel_m.ramp(0.5, 3.0) * 0.6 + 0.3);
+        material = when!(
+            self.detailed() & town.first.z.gt(0.01),
+            material,
+            self.outskirts(point, material, town.first.z, town.last)
+        );
         material = when!(cover.last.gt(0.002), material, self.water(point, material, cover.last, lamplight));
         when!(!(painted[3] | inherited[3]).equals(0), material, overlaid(material, self.layer(&page, 3)))
+    }
+
+    /// A factor on far lamplight that gathers most of it into points.
+    #[inline(always)]
+    fn lamp_points(self, point: &Point<L>, per_level: F<L>, light: F<L>) -> F<L> {
+        let (place, stretch) = (self.place(point), per_level.min(6.0));
+        let [east, south] = [self.l.v3([1.0, 0.0, 0.0]), self.l.v3([0.0, 0.0, 1.0])];
+        let pixel_m = [point.pixel_along_m(east, stretch) * 0.8, point.pixel_along_m(south, stretch) * 0.8];
+        sparkle([place.x, place.z], pixel_m, self.l.u(0), light.ramp(0.1, 0.4) * 0.45) * 16.0 + 1.0
     }
 
     /// Near ground seen edge on is read three times along the pixel, or road markings would be jagged.
@@ -114,7 +145,7 @@ impl<L: Lanes> Shader<'_, L> {
         }
     }
 
-    /// Of the cover (or the ids), shape, lamplight and overlay.
+    /// Of the cover (or the ids), shape, town and overlay.
     #[inline(always)]
     fn handles(self, page: &OnPage<L>, row: u32) -> [U<L>; 4] {
         (page.record + row).load4_shared(self.banks.frame)

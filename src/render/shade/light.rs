@@ -1,7 +1,6 @@
 //! Sun, sky and bounced light on a material, and the air between it and the eye.
 
 use super::{Material, Point, Shader};
-use crate::geo::EARTH_RADIUS_M;
 use crate::lanes::{F, Lanes, U, V3, mergeable, when};
 use crate::render::layout::{AIR, HAZE};
 use crate::sky::daylight::{AIR_ENTRIES, AIR_STEP_M, HAZE_ENTRIES};
@@ -36,9 +35,7 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn air_rows(self, point: &Point<L>) -> AirRows<L> {
         let env = self.env;
-        let rise_m =
-            point.position.dot(self.lens.zenith()) + point.distance_m.squared() * (0.5 / EARTH_RADIUS_M as f32);
-        let step = ((env.eye_altitude_m() + rise_m) * (1.0 / AIR_STEP_M)).max(0.0).min((AIR_ENTRIES - 1) as f32);
+        let step = (self.altitude_m(point) * (1.0 / AIR_STEP_M)).max(0.0).min((AIR_ENTRIES - 1) as f32);
         let half_sine = (0.5 - point.view.dot(env.sun()) * 0.5).max(0.0).min(0.9999).sqrt();
         AirRows {
             air: (step.truncate() << 2) + AIR as u32,
@@ -54,8 +51,8 @@ impl<L: Lanes> Shader<'_, L> {
             env.rayleigh_per_m() * (air[3].field(0, 16) * path_m) + env.mie_per_m() * (air[3].field(16, 16) * path_m);
         let clearness = V3::new(veil(depth.x), veil(depth.y), veil(depth.z));
         // Under a low sun, near air lies in the shade of the land.
-        let distant =
-            V3::from_row(rows.haze.load4(self.banks.frame)).mix(env.shaded_haze(), clearness.y.squared() * 0.85);
+        let haze = rows.haze.load4(self.banks.frame);
+        let distant = V3::from_row(haze).mix(env.shaded_haze(), clearness.y.squared() * haze[3].reinterpret());
         Air { sunlight: V3::from_row(air), clearness, distant }
     }
 
@@ -66,7 +63,8 @@ impl<L: Lanes> Shader<'_, L> {
         let ambient = self.ambient(point, material);
         let diffuse = when!(self.env.lights().gt(0.0), material.albedo * ambient, {
             // By moonlight the eye sees few colours.
-            let albedo = material.albedo.mix(V3::splat(material.albedo.y * 0.42 + 0.1), self.env.lights() * 0.68);
+            let albedo =
+                material.albedo.mix(V3::splat(material.albedo.y * 0.6 + 0.075), self.env.lights().squared() * 0.74);
             // Walls would take so much of a low moon that they outshone their windows.
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
             // With no shadows, a hard terminator would look like a stain.
@@ -76,7 +74,7 @@ impl<L: Lanes> Shader<'_, L> {
         let in_shade = diffuse + material.glow;
         Light {
             in_shade: (in_shade - air.distant) * air.clearness + air.distant,
-            from_sun: (material.albedo * facing + V3::splat(glint)) * air.sunlight * air.clearness,
+            from_sun: (material.albedo * (facing * material.sunlit) + V3::splat(glint)) * air.sunlight * air.clearness,
         }
     }
 

@@ -8,6 +8,9 @@ mod glass;
 mod ground;
 mod interior;
 mod light;
+mod lots;
+mod outskirts;
+mod post;
 pub mod resolve;
 mod roof;
 mod rooms;
@@ -24,6 +27,7 @@ mod water;
 use resolve::{Fragment, SPOT_QUARTERS_SHIFT};
 
 use super::layout::{Banks, Casters, EnvironmentLanes, ProjectionLanes, RECORD_WORDS, class};
+use crate::geo::EARTH_RADIUS_M;
 use crate::lanes::{Bank, F, Lanes, M, U, V3, mergeable, when};
 
 #[derive(Clone, Copy)]
@@ -52,6 +56,8 @@ mergeable! {
         normal: V3<L>,
         /// The share of the sky's light that arrives.
         openness: F<L>,
+        /// The share that shadows too small to be drawn leave in the sun.
+        sunlit: F<L>,
         /// Light that leaves whatever the sun does: lamps, and what glass mirrors.
         glow: V3<L>,
         /// The share of sunlight that is mirrored to the eye.
@@ -70,9 +76,9 @@ impl<L: Lanes> Material<L> {
     #[inline(always)]
     fn matte(albedo: V3<L>, normal: V3<L>, openness: F<L>) -> Self {
         let zero = openness.0.f(0.0);
-        let (glow, shadow_blur) = (V3::splat(zero), openness.0.f(1.0));
+        let (glow, [sunlit, shadow_blur]) = (V3::splat(zero), [openness.0.f(1.0); 2]);
         let [glint, mirror, shadow_lift, shadow_reach_m] = [zero; 4];
-        Self { albedo, normal, openness, glow, glint, mirror, shadow_lift, shadow_reach_m, shadow_blur }
+        Self { albedo, normal, openness, sunlit, glow, glint, mirror, shadow_lift, shadow_reach_m, shadow_blur }
     }
 }
 
@@ -151,7 +157,7 @@ impl<'a, L: Lanes> Shader<'a, L> {
         stage!(true, class::GROUND, work.material = self.ground(&work.point, work.on_page));
         stage!(true, class::WALL, work.material = self.wall(&work.point, work.fragment.record()));
         stage!(true, class::ROOF, work.material = self.roof(&work.point, work.fragment.record()));
-        stage!(true, class::TREE, work.material = self.tree(&work.point, work.fragment.record()));
+        stage!(true, class::TREE, work.material = self.instance(&work.point, work.fragment.record()));
 
         for (set, casters) in [Casters::Built, Casters::Terrain].into_iter().enumerate().filter(|set| shaded[set.0]) {
             let cast = if casters == Casters::Built { self.env.built_shadows() } else { self.env.terrain_shadows() };
@@ -212,6 +218,12 @@ impl<'a, L: Lanes> Shader<'a, L> {
     #[inline(always)]
     fn place(self, point: &Point<L>) -> V3<L> {
         point.position + self.lens.eye_rest() + self.lens.eye_whole()
+    }
+
+    #[inline(always)]
+    fn altitude_m(self, point: &Point<L>) -> F<L> {
+        let bulge_m = point.distance_m.squared() * (0.5 / EARTH_RADIUS_M as f32);
+        self.env.eye_altitude_m() + (point.position.dot(self.lens.zenith()) + bulge_m)
     }
 
     /// False in drafts.

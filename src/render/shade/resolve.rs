@@ -8,10 +8,10 @@ use crate::render::shot::View;
 pub const SAMPLE_EIGHTHS: [[u32; 2]; 4] = [[3, 1], [7, 3], [1, 5], [5, 7]];
 pub const CENTRE_EIGHTHS: [u32; 2] = [4, 4];
 
-/// Samples of one surface whose depths differ by more than this share lie on either side of a ridge.
-const RIDGE: f32 = 0.02;
-/// Past this share they may, and their mean would then lie over a hidden valley. Within 100 m, none is deep enough to show.
-const MAYBE_RIDGE: f32 = 0.004;
+/// Samples of one surface whose depths differ by more than these shares may lie on either side of a ridge, and their
+/// mean over a hidden valley. Within 100 m, only a deep one would show.
+const NEAR_RIDGE: f32 = 0.02;
+const FAR_RIDGE: f32 = 0.004;
 const DEPTH_AT_100_M: f32 = View::NEAR_M as f32 / 100.0;
 
 /// A fragment's spot holds x and y in eighths of a pixel, then how many quarters of the pixel it covers.
@@ -62,7 +62,7 @@ pub struct Samples<L: Lanes> {
 impl<L: Lanes> Samples<L> {
     #[inline(always)]
     pub fn new(surfaces: [U<L>; 4], [a, b, c, d]: [F<L>; 4]) -> Self {
-        let step = a * RIDGE;
+        let step = a * a.lt(DEPTH_AT_100_M).select(FAR_RIDGE, NEAR_RIDGE);
         let alike = [
             surfaces[1].equals(surfaces[0]) & !(b - a).abs().gt(step),
             surfaces[2].equals(surfaces[0]) & !(c - a).abs().gt(step),
@@ -80,12 +80,7 @@ impl<L: Lanes> Samples<L> {
     #[inline(always)]
     pub fn inside(&self) -> Fragment<L> {
         let [a, b, c, d] = self.depths;
-        let doubtful = (a - d).abs().max((b - c).abs()).gt(a * MAYBE_RIDGE) & a.lt(DEPTH_AT_100_M);
-        Fragment {
-            surface: self.surfaces[0],
-            depth: doubtful.select(a, ((a + d) + (b + c)) * 0.25),
-            spot: doubtful.select_word(spot(SAMPLE_EIGHTHS[0], 4), spot(CENTRE_EIGHTHS, 4)),
-        }
+        whole(self.surfaces[0], ((a + d) + (b + c)) * 0.25)
     }
 
     /// The first fragment of any pixel, and the second of those on an edge. Each lies on one of its own samples.

@@ -1,9 +1,11 @@
 //! Roofs and undersides: tiles, seamed metal, and flat roofs with their clutter.
 
 use super::face::{Face, band, direction, stripes};
+use super::rooms::FLOODLIGHT;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
 use crate::lanes::{F, Lanes, U, V3, hash, noise, when};
+use crate::world::LAMP_COLORS;
 
 /// One plant room, skylight or patch may stand in each square this wide.
 const CLUTTER_CELL_M: f32 = 11.0;
@@ -32,10 +34,25 @@ impl<L: Lanes> Shader<'_, L> {
             material.albedo,
             material.albedo * self.roofing(point, &face)
         );
-        // Decks are lit like the roads that they carry.
         material.glow =
-            material.albedo * self.l.v3([1.0, 0.6, 0.26]) * face.is(Pattern::Asphalt).keep(self.env.lights() * 0.45);
+            when!(self.env.lights().gt(0.0), material.glow, self.roof_at_night(point, &face, material.albedo));
         material
+    }
+
+    #[inline(always)]
+    fn roof_at_night(self, point: &Point<L>, face: &Face<L>, albedo: V3<L>) -> V3<L> {
+        let (l, lights, steep) = (self.l, self.env.lights(), 1.0 - face.normal.dot(point.up).squared());
+        let floodlit =
+            albedo * l.v3(FLOODLIGHT) * face.is(Pattern::Monument).keep(self.flooded(face) * steep * lights * 1.4);
+        when!(face.is(Pattern::Deck) | face.is(Pattern::Lantern), floodlit, {
+            let place = self.place(point);
+            let pools = noise(place.x * 0.11, place.z * 0.11) * point.pixel_m.ramp(6.0, 2.0) * 0.7 + 1.0;
+            // Decks are lit like the roads that they carry, and a dome from the floor below it.
+            let deck = albedo.mix(l.v3([0.14; 3]), l.f(0.5))
+                * l.v3(LAMP_COLORS[1])
+                * face.is(Pattern::Deck).keep(lights * 0.5);
+            (self.lantern(face) * (steep.squared() * 1.6 + 0.2) + deck) * pools
+        })
     }
 
     /// A factor on the roof's colour.

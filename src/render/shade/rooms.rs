@@ -9,6 +9,8 @@ use crate::lanes::{F, Lanes, U, V3, hash, unit_from_hash, when};
 /// Rooms are drawn one by one while a pixel spans up to this many, and are all points of light by the second.
 const ROOMS_IN_A_PIXEL: [f32; 2] = [1.3, 2.1];
 
+pub(super) const FLOODLIGHT: [f32; 3] = [0.36, 0.28, 0.17];
+
 #[inline(always)]
 pub(super) fn room_luck<L: Lanes>(seed: U<L>, bay: F<L>, storey: F<L>) -> U<L> {
     hash(seed + bay.truncate() + (storey.truncate() << 9))
@@ -27,24 +29,56 @@ impl<L: Lanes> Shader<'_, L> {
             let share = busy.mix(0.6, grid.shop) * lights;
             let [light, cooler] =
                 lit_windows(grid, seed, grid.bays_of_a_room(face), share, (office * 0.7 + 0.6) * (1.0 - grid.shop));
-            let dimmed = face.is(Pattern::Glass).select(0.65, 1.25).max(grid.shop * grid.pixel_y.ramp(0.2, 0.05) * 1.6);
+            let dimmed = face.is(Pattern::Glass).select(0.52, 1.25).max(grid.shop * grid.pixel_y.ramp(0.2, 0.05) * 1.6);
             tint(coolness + cooler) * (light * dimmed * shining * distinct)
         });
         when!(distinct.lt(1.0), near, {
-            tint(coolness) * (sparkle(grid, seed, busy * lights) * at.below_eaves() * (1.0 - distinct)) + near
+            tint(coolness)
+                * (sparkle([grid.x, grid.y], [grid.pixel_x, grid.pixel_y], seed, busy * lights)
+                    * at.below_eaves()
+                    * (1.0 - distinct)
+                    * (1.0 - office * 0.4))
+                + near
         })
     }
 
-    /// The street's lamps on a wall, and floodlights on churches, on other tall halls, and on the crowns of some towers.
+    /// The street's lamps on a wall, and floodlights on tall halls, spires and monuments, and on the crowns of some towers.
     #[inline(always)]
     pub(super) fn lamplight_on(self, face: &Face<L>, at: &OnWall<L>) -> V3<L> {
-        let from_the_street = 1.0 / (at.y_m.abs() * (at.y_m.abs() * 0.012 + 0.12) + 1.0);
-        let floodlight =
-            face.is(Pattern::Hall).keep(at.height_m.ramp(14.0, 24.0) * (1.4 - (at.y_m / at.height_m).saturate()));
+        let is_monumental = face.is(Pattern::Hall) | face.is(Pattern::Monument);
+        // A broad, blank wall would glow like a screen.
+        let slimness = (at.height_m / at.length_m).ramp(1.0, 8.0) * 0.9 + 0.5;
+        let floodlight = is_monumental.keep(
+            at.height_m.ramp(14.0, 24.0).max(face.is(Pattern::Monument).keep(at.height_m.ramp(4.5, 10.0) * 0.5))
+                * slimness
+                * (1.2 - (at.y_m / at.height_m).saturate() * 0.7),
+        );
         let is_crowned = at.height_m.gt(140.0) & face.seed.field(8, 2).lt(2.0);
         let crown = is_crowned.keep((at.height_m - at.y_m).ramp(30.0, 0.0).squared());
-        (self.l.v3([0.2, 0.13, 0.065]) * (from_the_street + floodlight) + self.l.v3([0.6, 0.52, 0.38]) * crown)
+        // A bridge's lamps stand above its sides, and only graze them.
+        (self.street_light(at.y_m) * face.is(Pattern::Deck).select(0.45, 1.0)
+            + self.l.v3(FLOODLIGHT).mix(self.l.v3([1.0, 1.05, 1.15]), at.height_m.ramp(150.0, 210.0))
+                * (floodlight * self.flooded(face) * self.env.lights())
+            + self.l.v3([0.6, 0.52, 0.38]) * crown)
             * self.env.lights()
+    }
+
+    /// Floodlights are stronger on one side, which keeps a tower round.
+    #[inline(always)]
+    pub(super) fn flooded(self, face: &Face<L>) -> F<L> {
+        face.normal.dot(self.env.moon()) * 0.65 + 1.0
+    }
+
+    /// The light that comes through a glass roof.
+    #[inline(always)]
+    pub(super) fn lantern(self, face: &Face<L>) -> V3<L> {
+        self.l.v3([0.1, 0.075, 0.04]) * face.is(Pattern::Lantern).keep(self.env.lights())
+    }
+
+    /// On a wall, so far above the street.
+    #[inline(always)]
+    pub(super) fn street_light(self, height_m: F<L>) -> V3<L> {
+        self.l.v3([0.2, 0.13, 0.065]) * (1.0 / (height_m.abs() * (height_m.abs() * 0.012 + 0.12) + 1.0))
     }
 }
 
@@ -61,6 +95,8 @@ fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, bays: F<L>, share: F<L>, 
     let (per_x, per_y) =
         (grid.per_pixel_x.max(1.0 / ROOMS_IN_A_PIXEL[0]), grid.per_pixel_y.max(1.0 / ROOMS_IN_A_PIXEL[0]));
     let (mut light, mut cooler, mut covered) = (l.f(0.0), l.f(0.0), l.f(0.0));
+    // A shop that has closed leaves a lamp on.
+    let least = grid.shop * grid.pixel_y.ramp(0.2, 0.05) * share * 0.4;
     for storey in [y.floor(), y.floor() + 1.0] {
         let (up, floor) = (band(y - storey, grid.height, per_y), hash(hash(seed + storey.truncate())));
         for bay in [x.floor(), x.floor() + 1.0] {
@@ -68,7 +104,8 @@ fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, bays: F<L>, share: F<L>, 
             let stretch = hash(floor + (((room * bays).truncate() + (floor >> 29) + 8) >> 3));
             let share = share * ((unit_from_hash(hash(stretch)) * 2.0 - 1.0) * patchiness + 1.0);
             let luck = hash(room_luck(seed, room, storey));
-            let seen = ((share - unit_from_hash(luck)) * 40.0).saturate() * band(x - bay, grid.width, per_x) * up;
+            let seen =
+                ((share - unit_from_hash(luck)) * 40.0).max(least).saturate() * band(x - bay, grid.width, per_x) * up;
             let shining = seen * (luck.field(8, 6) * 0.02 + 0.35);
             (light, covered) = (light + shining, covered + seen);
             cooler = shining * (luck.field(14, 4) * 0.04 - 0.3) + cooler;
@@ -81,16 +118,16 @@ fn lit_windows<L: Lanes>(grid: &InGrid<L>, seed: U<L>, bays: F<L>, share: F<L>, 
 /// Rooms too small to see, as the points of light that a far town shows. Each square of rooms, a few pixels wide, has
 /// one point or none, and fades into the next larger square with distance.
 #[inline(always)]
-fn sparkle<L: Lanes>(grid: &InGrid<L>, seed: U<L>, share: F<L>) -> F<L> {
-    let least = grid.pixel_x.max(grid.pixel_y) * 1.7;
+pub(super) fn sparkle<L: Lanes>([x, y]: [F<L>; 2], [pixel_x, pixel_y]: [F<L>; 2], seed: U<L>, share: F<L>) -> F<L> {
+    let least = pixel_x.max(pixel_y) * 1.7;
     let (mut per_side, mut sum) = (least.per_power_of_two(), share.0.f(0.0));
     let coarser = least * per_side - 1.0;
     for weight in [1.0 - coarser, coarser] {
         per_side = per_side * 0.5;
-        let (x, y) = (grid.x * per_side, grid.y * per_side);
+        let (x, y) = (x * per_side, y * per_side);
         let luck = hash(hash(seed + per_side.bits() + x.floor().truncate()) + y.floor().truncate());
-        let across = band(x.fract() - 0.5, grid.pixel_x * per_side * 1.2, grid.per_pixel_x / per_side);
-        let up = band(y.fract() - 0.5, grid.pixel_y * per_side * 1.2, grid.per_pixel_y / per_side);
+        let across = band(x.fract() - 0.5, pixel_x * per_side * 1.2, 1.0 / (pixel_x * per_side));
+        let up = band(y.fract() - 0.5, pixel_y * per_side * 1.2, 1.0 / (pixel_y * per_side));
         let on = ((share * 2.0 - unit_from_hash(luck)) * 40.0).saturate() * (luck.field(8, 4).squared() * 0.008 + 0.3);
         sum = across * up * on * weight + sum;
     }

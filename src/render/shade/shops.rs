@@ -7,7 +7,6 @@ use crate::lanes::{F, Lanes, U, V3, hash, mergeable};
 /// Bottle green, oxblood, navy and charcoal.
 const PAINTS: [[f32; 3]; 4] = [[0.022, 0.07, 0.045], [0.12, 0.024, 0.024], [0.022, 0.036, 0.08], [0.03, 0.03, 0.033]];
 
-const DOOR_WIDTH_M: f32 = 1.15;
 const DOOR_HEIGHT_M: f32 = 2.3;
 
 mergeable! {
@@ -38,8 +37,11 @@ impl<L: Lanes> ShopFront<L> {
 
         let door_bay = first_bay + (luck.field(24, 4) * (1.0 / 16.0) * bays).floor();
         let (x_m, y_m) = ((grid.x - door_bay - 0.5) * grid.bay_m, at.y_m - DOOR_HEIGHT_M / 2.0);
-        let door = band(x_m, l.f(DOOR_WIDTH_M), per_x) * band(y_m, l.f(DOOR_HEIGHT_M), per_y);
-        let pane = band(x_m, l.f(DOOR_WIDTH_M - 0.24), per_x) * band(y_m - 0.2, l.f(DOOR_HEIGHT_M - 0.7), per_y);
+        // Double doors fill the whole opening.
+        let (door_m, sill_m) = (grid.width * grid.bay_m, (1.0 - grid.height) * grid.storey_m * 0.5 + 0.05);
+        let door = band(x_m, door_m, per_x) * band(y_m, l.f(DOOR_HEIGHT_M), per_y);
+        let leaves = band(x_m, door_m - 0.24, per_x) - band(x_m, l.f(0.16), per_x);
+        let pane = leaves * band(y_m - sill_m * 0.5 + 0.06, DOOR_HEIGHT_M - 0.12 - sill_m, per_y);
 
         let [a, b, c, d] = PAINTS;
         let (first, second) = (luck.field(28, 1), luck.field(29, 1));

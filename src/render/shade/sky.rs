@@ -22,7 +22,7 @@ impl<L: Lanes> Shader<'_, L> {
             when!(
                 env.stars().gt(0.0),
                 with_sun,
-                with_sun + self.stars(direction) * (env.stars() * rise.ramp(0.02, 0.25))
+                with_sun + self.stars(direction) * (env.stars() * (rise - env.horizon_sin()).ramp(0.01, 0.16))
             )
         });
         when!(env.cloudiness().gt(0.0), clear, self.clouds(direction, rise, dome, clear, direct))

@@ -6,8 +6,14 @@ use crate::render::layout::{RECORD_WORDS, TREES_FADE_M, class};
 use crate::render::pack::{CROWN_HALF_HEIGHT, CROWN_MIDDLE};
 
 impl<L: Lanes> Shader<'_, L> {
+    /// A tree or a lamp post.
     #[inline(always)]
-    pub(super) fn tree(self, point: &Point<L>, record: U<L>) -> Material<L> {
+    pub(super) fn instance(self, point: &Point<L>, record: U<L>) -> Material<L> {
+        when!(Self::is_post(record), self.tree(point, record), self.post(point, record))
+    }
+
+    #[inline(always)]
+    fn tree(self, point: &Point<L>, record: U<L>) -> Material<L> {
         let (part, index) = (record & class::BARK, record >> class::PART_BITS << RECORD_WORDS.ilog2());
         let foot = index.load4(self.banks.shapes);
         let [across, along, finish, seed] = (index + 4).load4(self.banks.shapes);
@@ -16,7 +22,7 @@ impl<L: Lanes> Shader<'_, L> {
         let rise_m = offset.dot(point.up);
         let (outward, rise) = ((offset - point.up * rise_m) * (1.0 / radius_m), rise_m / foot[3].reinterpret());
 
-        let conifer = !(finish >> 24).equals(0);
+        let conifer = (finish >> 24 & 1).equals(1);
         let in_crown = (rise - CROWN_MIDDLE) * (1.0 / CROWN_HALF_HEIGHT);
         let girth = outward.length();
         // From 0 in the heart of the crown to 1 at its surface.
@@ -51,6 +57,10 @@ impl<L: Lanes> Shader<'_, L> {
         material.shadow_lift = self.l.f(0.5);
         // Leaves pass light through to their shaded sides.
         material.glow = leaves * self.l.v3([1.1, 1.15, 0.5]) * self.env.bounce() * ((1.0 - bark) * 0.5);
+        material.glow = when!(self.env.lights().gt(0.0), material.glow, {
+            let lamps = finish.field(25, 7) * (self.env.lights() * (1.0 / 127.0)) * (0.9 - normal.dot(point.up) * 0.75);
+            albedo * self.l.v3([0.85, 0.55, 0.26]) * (lamps * rise_m.ramp(18.0, 4.0)) + material.glow
+        });
         material
     }
 }

@@ -30,7 +30,8 @@ impl<L: Lanes> Shader<'_, L> {
             Identity { id: face.id, normal: face.normal }
         });
         seen = when!(class.equals(class::TREE), seen, {
-            Identity { id: self.l.u(World::TREE_ID), normal: self.tree(&point, record).normal }
+            let id = Self::is_post(record).select_word(World::ROAD_ID, World::TREE_ID);
+            Identity { id, normal: self.instance(&point, record).normal }
         });
         let bytes = seen.normal * 127.0 + self.l.v3([128.5; 3]);
         let normal = bytes.x.truncate() | bytes.y.truncate() << 8 | bytes.z.truncate() << 16;

@@ -11,6 +11,11 @@ use crate::render::layout::WALL_STEPS_PER_M;
 
 pub(super) const BAYS_OF_A_SHOP: f32 = 3.0;
 
+/// A taller wall may have floors of machinery.
+const TOWER_M: f32 = 90.0;
+
+const FAR_WINDOWS_MEAN: f32 = 0.35;
+
 /// A point on a wall: metres from its bottom left corner, and a pixel's extent each way.
 #[derive(Clone, Copy)]
 pub(super) struct OnWall<L: Lanes> {
@@ -25,6 +30,7 @@ pub(super) struct OnWall<L: Lanes> {
     pub view_y: F<L>,
     facing: F<L>,
     pub per_facing: F<L>,
+    pub length_m: F<L>,
     pub height_m: F<L>,
 }
 
@@ -81,13 +87,39 @@ impl<L: Lanes> Shader<'_, L> {
             let at = on_wall(point, &face);
             let rise_m = (face.blocker_height_m() - at.y_m).max(0.0);
             let skyline_sin = rise_m / (rise_m * rise_m + face.blocker_distance_m().squared()).max(1e-6).sqrt();
-            let openness = (1.0 - skyline_sin * 0.92) * (at.y_m.ramp(-1.0, 9.0) * 0.5 + 0.5);
+            // With no sun, darker walls are all that keeps a far town from merging into one tone.
+            let openness = (1.0 - skyline_sin * 0.92)
+                * (at.y_m.ramp(-1.0, 9.0) * 0.5 + 0.5)
+                * (1.0 - point.pixel_m.ramp(0.4, 1.2) * 0.28);
             let masonry = Glazed { albedo: plain.albedo * weathering(&face, &at), openness, ..plain };
-            when!(!(face.counts >> 24).equals(0), masonry, self.windows(point, &face, &at, masonry, skyline_sin))
+            let lamplight =
+                when!(self.env.lights().gt(0.0) & !face.is(Pattern::Unlit), plain.glow, self.lamplight_on(&face, &at));
+            let blank = Glazed {
+                glow: masonry.albedo.mix(l.v3([0.3; 3]), l.f(0.4)) * lamplight
+                    + self.lantern(&face) * (at.length_m.ramp(6.0, 2.5) * 7.0 + 1.0),
+                ..masonry
+            };
+            when!(!(face.counts >> 24).equals(0), blank, {
+                self.windows(point, &face, &at, Glazed { glow: lamplight, ..masonry }, skyline_sin)
+            })
         });
-        Material { glow, glint, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) }
+        // A field of tombs or sheds would beat against the pixels, so a wall too small to see is lit more like its roof.
+        let side_m = face.extent.field(0, 16).max(face.extent.field(16, 16)) * (1.0 / WALL_STEPS_PER_M);
+        let material =
+            Material { glow, glint, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) };
+        when!(side_m.lt(6.0) & point.pixel_m.gt(0.5), material, {
+            let tiny = point.pixel_m.ramp(0.5, 1.2) * side_m.ramp(6.0, 4.5) * 0.8;
+            Material {
+                albedo: albedo.mix(face.albedo(), tiny),
+                normal: face.normal.mix(point.up, tiny),
+                openness: openness.mix(0.9, tiny),
+                shadow_reach_m: tiny * 4.0,
+                ..material
+            }
+        })
     }
 
+    /// The `wall`'s glow is the lamplight that falls on it.
     #[inline(always)]
     fn windows(
         self,
@@ -100,9 +132,23 @@ impl<L: Lanes> Shader<'_, L> {
         let (l, grid, curtain) = (self.l, in_grid(face, at), face.is(Pattern::Glass).keep(1.0));
         // Storeys go on below the base, so that a house on a cliff does not stand on a blank plinth.
         let below_eaves = at.below_eaves();
+        let louvres = when!(
+            at.height_m.gt(TOWER_M) & (face.is(Pattern::Glass) | face.seed.field(13, 2).lt(1.0)),
+            l.f(0.0),
+            plant_floors(face, &grid)
+        );
+        let wall = Glazed { albedo: wall.albedo * (1.0 - louvres * 0.3), ..wall };
+        let below_eaves = below_eaves * (1.0 - louvres);
         let across = stripes(grid.x, grid.width, grid.pixel_x, grid.per_pixel_x);
         let panes = across * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y);
-        let opening = Opening { glass: panes * below_eaves, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
+        let melted = grid.pixel_y.ramp(0.48, 0.66) * at.height_m.ramp(20.0, 40.0);
+        let hint = when!(melted.gt(0.0), l.f(1.0), {
+            let coarse =
+                far_windows([grid.x, grid.y], [grid.pixel_x, grid.pixel_y], [grid.per_pixel_x, grid.per_pixel_y]);
+            (coarse - FAR_WINDOWS_MEAN) * melted * 0.9 + 1.0
+        });
+        let opening =
+            Opening { glass: (panes * hint).min(1.0) * below_eaves, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
         let seed = hash(face.seed + (face.extent << 12));
         let far = Pane::plain(opening, wall.albedo, curtain, below_eaves);
         let pane = when!(point.pixel_m.lt(CLOSE_UP_M), far, {
@@ -120,8 +166,10 @@ impl<L: Lanes> Shader<'_, L> {
         // Panes are never quite flush, which is what makes a glass tower glitter.
         let warp = (luck * 0.05 - 0.025) * distinct * pane.glass;
         let (rise, reflected) = (at.view_y + warp, face.normal * (at.facing * 2.0) + point.view);
-        let coating = (wall.albedo * 0.62 + l.v3([0.05; 3])) * curtain + l.v3([0.07, 0.08, 0.095]);
-        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing)) * pane.mirror;
+        let coating = (wall.albedo * 0.52 + l.v3([0.05; 3])) * curtain + l.v3([0.07, 0.08, 0.095]);
+        // The side of a shallow step would be a dotted line of sky.
+        let breadth = (grid.bays * grid.per_pixel_x).ramp(0.3, 2.0);
+        let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing) * breadth) * pane.mirror;
         let outlook = self.outlook(face, at, warp, skyline_sin);
         let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel
             + self.env.mirrored_town() * l.v3([0.72, 0.98, 1.12]) * pane.inside;
@@ -131,7 +179,7 @@ impl<L: Lanes> Shader<'_, L> {
         Glazed {
             albedo: pane.masonry.mix(interior, pane.glass),
             glow: when!(self.env.lights().gt(0.0), glow, {
-                let street = pane.masonry * self.lamplight_on(face, at) * (1.0 - pane.glass);
+                let street = pane.masonry * wall.glow * (1.0 - pane.glass);
                 self.lamps(face, at, &grid, seed, pane.shining) + street + glow
             }),
             glint,
@@ -156,6 +204,7 @@ fn on_wall<L: Lanes>(point: &Point<L>, face: &Face<L>) -> OnWall<L> {
         view_y,
         facing,
         per_facing,
+        length_m: face.extent.field(0, 16) * (1.0 / WALL_STEPS_PER_M),
         height_m: face.extent.field(16, 16) * (1.0 / WALL_STEPS_PER_M),
     }
 }
@@ -179,6 +228,21 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
         * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * 0.5)
 }
 
+/// Windows of two bays by two storeys, which keep a tower from looking blank once its own are too small to see.
+#[inline(always)]
+pub(super) fn far_windows<L: Lanes>([x, y]: [F<L>; 2], pixel: [F<L>; 2], per_pixel: [F<L>; 2]) -> F<L> {
+    stripes(x * 0.5, x.0.f(0.7), pixel[0] * 0.5, per_pixel[0] * 2.0)
+        * stripes(y * 0.5, x.0.f(0.5), pixel[1] * 0.5, per_pixel[1] * 2.0)
+}
+
+/// The share of the pixel that is a floor of machinery.
+#[inline(always)]
+fn plant_floors<L: Lanes>(face: &Face<L>, grid: &InGrid<L>) -> F<L> {
+    let storeys = face.seed.field(10, 3) * 2.0 + 12.0;
+    let nearest = (grid.y / storeys + 0.5).floor().max(1.0) * storeys;
+    band(grid.y - nearest - 0.5, storeys.0.f(1.0), grid.per_pixel_y)
+}
+
 #[inline(always)]
 pub(super) fn has_shops<L: Lanes>(face: &Face<L>) -> M<L> {
     face.is(Pattern::Flats) | face.is(Pattern::Office) | face.is(Pattern::Glass)
@@ -187,7 +251,7 @@ pub(super) fn has_shops<L: Lanes>(face: &Face<L>) -> M<L> {
 #[inline(always)]
 fn in_grid<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> InGrid<L> {
     let bays = face.counts.field(16, 8).max(1.0);
-    let bay_m = face.extent.field(0, 16) / (bays * WALL_STEPS_PER_M);
+    let bay_m = at.length_m / bays;
     let storey_m = at.height_m / face.counts.field(24, 8).max(1.0);
     let (per_bay_m, per_storey_m) = (1.0 / bay_m, 1.0 / storey_m);
     let (y, per_pixel_y) = (at.y_m * per_storey_m, at.per_pixel_y_m * storey_m);

@@ -83,7 +83,8 @@ impl<L: Lanes> Shader<'_, L> {
                 towards_eye,
                 unresolved * 0.11 + 0.05,
             ) * mirror,
-            mirror: mirror * sky,
+            // A grey sky at full strength would make water look like paving.
+            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.3),
             ..ground
         }
     }

@@ -3,18 +3,20 @@
 use glam::{DVec2, DVec3};
 
 use super::bridges::{Bridge, WIDEST_EDGE_M};
-use super::loft::{beam, loft, plain};
+use super::loft::{beam, loft, unlit};
 use crate::city::{Finish, Line, LineKind, Pattern};
 use crate::world::atlas::{is_road, is_within, offset};
 use crate::world::paint::Overlay;
 use crate::world::{Chunk, World};
 
-const CONCRETE: Finish = plain([158, 154, 146]);
-const PAVING: Finish = plain([152, 148, 140]);
-const ASPHALT: Finish = Finish { color: [90, 90, 92], pattern: Pattern::Asphalt };
-const BALLAST: Finish = plain([104, 95, 86]);
-const STEEL: Finish = plain([62, 58, 57]);
-const PAINT: Finish = plain([204, 203, 197]);
+const CONCRETE: Finish = unlit([158, 154, 146]);
+const PAVING: Finish = unlit([152, 148, 140]);
+const ASPHALT: Finish = unlit([90, 90, 92]);
+const BALLAST: Finish = unlit([104, 95, 86]);
+/// Close to the ballast's tone, or from afar each track's edges would be rows of dots.
+const GIRDER: Finish = unlit([112, 106, 98]);
+const STEEL: Finish = unlit([62, 58, 57]);
+const PAINT: Finish = unlit([204, 203, 197]);
 
 const PARAPET_M: [f64; 2] = [0.3, 1.0];
 const SPAN_M: f64 = 32.0;
@@ -28,6 +30,8 @@ fn half_deck_m(line: &Line) -> f64 {
         + match line.kind {
             LineKind::Street | LineKind::MainRoad => WIDEST_EDGE_M,
             LineKind::Track | LineKind::Path | LineKind::Footway => PARAPET_M[0],
+            // Enough to close the gap to the next track.
+            LineKind::Rail => 1.5,
             _ => 0.9,
         }
 }
@@ -35,6 +39,7 @@ fn half_deck_m(line: &Line) -> f64 {
 struct Deck<'a> {
     chunk: &'a mut Chunk,
     id: u32,
+    lit: bool,
     points: &'a [DVec3],
     /// A metre to the left of each point, longer at bends.
     lefts: Vec<DVec2>,
@@ -55,6 +60,8 @@ impl Deck<'_> {
     }
 
     fn add_loft(&mut self, sections: &[[DVec3; 4]], finishes: [Finish; 2], rank: u8) {
+        let finishes =
+            finishes.map(|finish| if self.lit { Finish { pattern: Pattern::Deck, ..finish } } else { finish });
         loft(&mut self.chunk.mesh, sections, finishes);
         self.chunk.close(self.id, rank);
     }
@@ -73,7 +80,7 @@ impl Deck<'_> {
                 run[0]..run[0] + run.len() + 1,
                 [-half_m, half_m],
                 [0.0, SURFACE_M + 0.12],
-                [plain([red, green, blue]); 2],
+                [unlit([red, green, blue]); 2],
                 5,
             );
         }
@@ -100,11 +107,18 @@ impl Deck<'_> {
     }
 }
 
-pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &Bridge, id: u32, tolerance_m: f64) {
+pub fn add(
+    chunk: &mut Chunk,
+    World { ground, overlays, painter, .. }: &World,
+    bridge: &Bridge,
+    id: u32,
+    tolerance_m: f64,
+) {
     let line = &ground.land.atlas.city.lines[bridge.line];
     let plan: Vec<DVec2> = bridge.points.iter().map(|point| point.truncate()).collect();
     let lefts = offset(&plan, 1.0).iter().zip(&plan).map(|(side, point)| side - point).collect();
-    let mut deck = Deck { chunk, id, points: &bridge.points, lefts };
+    let mut deck =
+        Deck { chunk, id, lit: painter.street(&ground.land, bridge.line).lit, points: &bridge.points, lefts };
     let (all, half_m) = (0..plan.len(), half_deck_m(line));
     let carries_traffic = line.kind >= LineKind::Service;
     let thickness_m = if carries_traffic { 1.0 } else { 0.45 };
@@ -115,18 +129,22 @@ pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &B
     let slab = all
         .clone()
         .map(|index| beam(bridge.points[index], deck.lefts[index], [-half_m, half_m], [-depth_m(index), 0.0]));
-    deck.add_loft(&slab.collect::<Vec<_>>(), [if line.kind == LineKind::Rail { BALLAST } else { PAVING }, CONCRETE], 1);
+    let ([top, sides], least_parapet_m) = match line.kind {
+        LineKind::Rail => ([BALLAST, GIRDER], PARAPET_M[0] / 2.0),
+        _ => ([PAVING, CONCRETE], PARAPET_M[1]),
+    };
+    deck.add_loft(&slab.collect::<Vec<_>>(), [top, sides], 1);
     if carries_traffic {
         let surface = if line.kind == LineKind::Rail { BALLAST } else { ASPHALT };
         deck.add_beam(all.clone(), [-line.width_m / 2.0, line.width_m / 2.0], [-0.1, SURFACE_M], [surface; 2], 2);
     }
     overlays.iter().for_each(|overlay| deck.add_overlay(overlay, half_m));
-    if tolerance_m < 0.3 {
+    if tolerance_m < 0.1 {
         deck.add_lines(line);
     }
     let others = ground.land.atlas.lines.touching(bridge.bounds).into_iter().filter(|&other| other != bridge.line);
     let others: Vec<&Line> = others.map(|other| &ground.land.atlas.city.lines[other]).collect();
-    for side in [-1.0, 1.0].into_iter().filter(|_| tolerance_m < PARAPET_M[1]) {
+    for side in [-1.0, 1.0].into_iter().filter(|_| tolerance_m < least_parapet_m) {
         // Decks that lie side by side are one bridge, with no parapet between.
         let is_edge = |index: usize| {
             let outside = plan[index].midpoint(plan[index + 1]) + deck.lefts[index] * side * (half_m + 0.3);
@@ -142,7 +160,7 @@ pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &B
         let middle_m = side * (half_m - PARAPET_M[0] / 2.0);
         for run in edges.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1) {
             let across_m = [middle_m - PARAPET_M[0] / 2.0, middle_m + PARAPET_M[0] / 2.0];
-            deck.add_beam(run[0].0..run[0].0 + run.len() + 1, across_m, [0.0, PARAPET_M[1]], [CONCRETE; 2], 3);
+            deck.add_beam(run[0].0..run[0].0 + run.len() + 1, across_m, [0.0, PARAPET_M[1]], [sides; 2], 3);
         }
     }
     let length_m: f64 = plan.array_windows().map(|[from, to]| from.distance(*to)).sum();
@@ -163,7 +181,7 @@ pub fn add(chunk: &mut Chunk, World { ground, overlays, .. }: &World, bridge: &B
                 |centre| beam(centre, left, [-half_m * 0.7, half_m * 0.7], [-gap_m - 4.0, -thickness_m / 2.0]);
             deck.add_loft(
                 &[section(bridge.points[index] + along), section(bridge.points[index] - along)],
-                [CONCRETE; 2],
+                [sides; 2],
                 0,
             );
             unsupported_m = 0.0;

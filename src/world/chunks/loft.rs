@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3};
 
 use crate::city::{Color, Face, FaceKind, Finish, Mesh, Pattern};
 
-pub const fn plain(color: Color) -> Finish {
-    Finish { color, pattern: Pattern::Plain }
+pub const fn unlit(color: Color) -> Finish {
+    Finish { color, pattern: Pattern::Unlit }
 }
 
 /// Sections run anticlockwise as seen from behind the first, and each is a fan about its first corner.

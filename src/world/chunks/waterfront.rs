@@ -2,16 +2,16 @@
 
 use glam::{DVec2, DVec3};
 
-use super::loft::{beam, loft, plain};
+use super::loft::{beam, loft, unlit};
 use crate::city::{Finish, Roof, RoofShape, Seat, Solid};
 use crate::world::atlas::offset;
 use crate::world::ground::{Ground, QUAY_DEPTH_M, QUAY_HEIGHT_M, Quay, Surface};
 use crate::world::raster::{Bounds, Grid};
 use crate::world::{Chunk, World};
 
-const PAVING: Finish = plain([152, 148, 140]);
-const STONE: Finish = plain([138, 132, 120]);
-const PLANKS: Finish = plain([150, 138, 120]);
+const PAVING: Finish = unlit([152, 148, 140]);
+const STONE: Finish = unlit([138, 132, 120]);
+const PLANKS: Finish = unlit([150, 138, 120]);
 
 /// How far walls run under the water.
 const DRAUGHT_M: f64 = 1.5;

@@ -29,9 +29,21 @@ pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
         if canvas.mask.is_empty() {
             continue;
         }
-        match kind {
+        // Works with no building on them are quarries and tips.
+        let is_dug = || {
+            land.survey_at(atlas.area_bounds[area].centre()).built < 0.005
+                && !is_unmapped(land, atlas.area_bounds[area].centre())
+        };
+        match if kind == AreaKind::Industrial && is_dug() { AreaKind::Rock } else { kind } {
             AreaKind::Forest => canvas.fill_from(woods.get_or_insert_with(|| natural::woods(land, grid))),
-            AreaKind::Rock => canvas.fill_from(rocks.get_or_insert_with(|| natural::rocks(grid))),
+            AreaKind::Rock => {
+                let rocks = rocks.get_or_insert_with(|| natural::rocks(grid));
+                canvas.fill_from(&if detail == Detail::Picture {
+                    natural::frayed(rocks, atlas.region(area))
+                } else {
+                    rocks.clone()
+                });
+            }
             AreaKind::Farmland if size_m.max_element() > LARGEST_FIELD_M => {
                 canvas.fill_from(farms.get_or_insert_with(|| patchwork::farms(grid)))
             }

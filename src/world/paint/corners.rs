@@ -8,8 +8,8 @@ use crate::world::raster::{Bounds, Mask};
 
 const RADIUS_M: f64 = 3.5;
 
-/// An arm's direction is taken over at least this length.
-const ARM_M: f64 = 9.0;
+/// About how far from the junction a kerb's arc ends.
+const ARM_M: f64 = 7.5;
 
 /// Corners whose sine is below this are too sharp or too slight to round.
 const LEAST_SINE: f64 = 0.6;
@@ -41,13 +41,17 @@ fn has_kerbs(line: &Line) -> bool {
     matches!(line.kind, LineKind::Street | LineKind::MainRoad) && !line.bridge
 }
 
-/// The directions in which a line leaves one of its points, each with half its width.
-fn arms(line: &Line, vertex: usize) -> impl Iterator<Item = (DVec2, f64)> {
+/// The directions in which a line leaves one of its points, each with how far to its left the two kerbs lie.
+fn arms(line: &Line, vertex: usize) -> impl Iterator<Item = (DVec2, [f64; 2])> {
     let junction = line.points[vertex];
-    let is_far = move |point: &&DVec2| point.distance(junction) > ARM_M;
-    let (before, after) = (&line.points[..vertex], &line.points[vertex + 1..]);
-    let ends = [before.iter().rfind(is_far).or(before.first()), after.iter().find(is_far).or(after.last())];
-    ends.into_iter().flatten().map(move |&end| ((end - junction).normalize_or_zero(), line.width_m / 2.0))
+    let ways: [Vec<DVec2>; 2] =
+        [line.points[..=vertex].iter().rev().copied().collect(), line.points[vertex..].to_vec()];
+    ways.into_iter().filter_map(move |way| {
+        let mut edges = way.array_windows();
+        let &[from, to] = edges.clone().find(|[_, to]| to.distance(junction) > ARM_M).or(edges.next_back())?;
+        let along = (to - from).normalize_or_zero();
+        Some((along, [1.0, -1.0].map(|side| along.perp_dot(from - junction) + side * line.width_m / 2.0)))
+    })
 }
 
 /// The corners on the left of a line's arms, so that each belongs to one line, which it lies beside.
@@ -59,13 +63,13 @@ pub fn of(atlas: &Atlas, line: &Line) -> Vec<Corner> {
             .filter(|other| has_kerbs(other))
             .filter_map(|other| Some((other, other.points.iter().position(|&point| point == junction)?)));
         let all: Vec<_> = meeting.flat_map(|(other, vertex)| arms(other, vertex)).collect();
-        for (own, own_m) in arms(line, vertex) {
+        for (own, [own_m, _]) in arms(line, vertex) {
             let to_the_left = all.iter().filter(|(arm, _)| own.perp_dot(*arm) > 1e-6);
-            let Some(&(next, next_m)) = to_the_left.max_by(|a, b| own.dot(a.0).total_cmp(&own.dot(b.0))) else {
+            let Some(&(next, [_, next_m])) = to_the_left.max_by(|a, b| own.dot(a.0).total_cmp(&own.dot(b.0))) else {
                 continue;
             };
             if own.perp_dot(next) > LEAST_SINE {
-                let centre = junction + (own * (next_m + RADIUS_M) + next * (own_m + RADIUS_M)) / own.perp_dot(next);
+                let centre = junction + (own * (RADIUS_M - next_m) + next * (own_m + RADIUS_M)) / own.perp_dot(next);
                 corners.push(Corner { junction, centre, ends: [-own.perp(), next.perp()] });
             }
         }

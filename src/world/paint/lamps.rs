@@ -1,20 +1,20 @@
-//! Street lighting: lit roads with a pool under each lamp, in a wide, faint halo that water mirrors.
+//! Street lighting: lit roads with a pool under each lamp and the spill of shops, in a faint halo that water mirrors.
 
 use glam::DVec2;
 
-use super::{Detail, Ink, Painter, natural, patchwork};
-use crate::city::{Line, LineKind};
+use super::{Painter, patchwork};
+use crate::city::{Line, LineKind, Pattern};
 use crate::world::atlas::stations;
-use crate::world::ground::{Ground, Land};
-use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, hash, ramp, rounded, unit};
+use crate::world::ground::Land;
+use crate::world::raster::{Bounds, Cap, Field, Grid, Mask, Octaves, hash, ramp, unit};
 
 const SPACING_M: f64 = 28.0;
 
 /// A lamp's pool is taken to end here.
 const REACH_M: f64 = 13.0;
 
-/// From this cell size on, pools are painted as part of their road's even light.
-const BAND_CELL_M: f64 = 8.0;
+/// Pools come in between cells of 8 m and of 25 cm.
+const POOLS_SHIFTS: [f32; 2] = [3.0, -2.0];
 
 /// Pools are smooth, so finer cells would add nothing.
 const FINEST_SHIFT: i32 = 0;
@@ -24,20 +24,42 @@ const HALO_SHIFT: i32 = 4;
 const HALO_BLUR: usize = 2;
 
 /// The middle of a pool, a road's even light, what pools add to it on the whole, and the halo.
-const POOL: f32 = 0.75;
-const EVEN: f32 = 0.135;
-const POOLS_MEAN: f32 = 0.075;
-const HALO: f32 = 0.06;
+const POOL: f32 = 1.0;
+const EVEN: f32 = 0.1;
+const POOLS_MEAN: f32 = 0.115;
+const HALO: f32 = 0.05;
+
+/// The light on the pavement at a shop's window, and the cell sizes over which it comes in.
+const SPILL: f32 = 0.7;
+const SPILL_CELL_M: [f32; 2] = [1.0, 0.25];
+
+/// Some shops are brighter than others.
+const SHOPS: Octaves = Octaves { seed: 18, finest_shift: 1, amplitudes: &[0.6, 0.8] };
+
+/// A road this wide has its lamps in pairs.
+const PAIRED_FROM_M: f64 = 10.0;
 
 /// Linear light: sodium orange on main roads, a warm white elsewhere.
-const COLORS: [[f32; 3]; 2] = [[1.0, 0.66, 0.33], [1.0, 0.82, 0.58]];
+pub const LAMP_COLORS: [[f32; 3]; 2] = [[1.0, 0.66, 0.33], [1.0, 0.82, 0.58]];
 
-/// How bright each kind of lamp is, and which colour it has.
-const LAMPS: [(f32, usize); 4] = [(1.0, 0), (0.6, 1), (0.35, 1), (0.16, 1)];
+/// How bright each kind of lamp is, which colour it has, and its height in metres.
+const LAMPS: [(f32, usize, f64); 4] = [(1.0, 0, 8.5), (0.6, 1, 7.0), (0.35, 1, 5.0), (0.16, 1, 5.0)];
+
+/// From the road's edge to a post, and its arm as a share of its height.
+const SETBACK_M: f64 = 0.7;
+const ARM: f64 = 0.24;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Lamp {
+    /// Where its post stands, and where it hangs.
+    pub foot: DVec2,
+    pub head: DVec2,
+    pub height_m: f64,
+    pub light: [f32; 3],
+}
 
 fn lamp_kind(line: &Line) -> Option<usize> {
     match line.kind {
-        _ if line.bridge => None,
         LineKind::MainRoad | LineKind::Motorway => Some(0),
         LineKind::Street => Some(1),
         LineKind::Footway if line.width_m > 3.5 => Some(2),
@@ -55,20 +77,28 @@ fn falloff(distance_sq: f32) -> f32 {
 /// A lit line's number, and its kind of lamp.
 type Lit<'a> = (usize, &'a Line, usize);
 
-pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[u8; 4]>> {
-    let land = &ground.land;
-    let page_shift = grid.shift + (grid.width - 1).ilog2() as i32;
-    let grid = grid.coarsened_to(FINEST_SHIFT.min(page_shift));
+/// The strength of each colour. `unmapped` is the share of the ground that is made-up city.
+pub fn lamplight(
+    painter: &Painter,
+    land: &Land,
+    asked: Grid,
+    unmapped: Option<&Field<f32>>,
+) -> Option<Field<[f32; 2]>> {
+    let page_shift = asked.shift + (asked.width - 1).ilog2() as i32;
+    let grid = asked.coarsened_to(FINEST_SHIFT.min(page_shift));
     let halo_grid = grid.coarsened_to(HALO_SHIFT).padded(2 * HALO_BLUR);
-    let lines = lit_lines(painter, land, halo_grid.bounds());
-    let mut light = unmapped(painter, ground, grid).unwrap_or_else(|| Field::filled(grid, [0.0; 2]));
+    let mut lines = lit_lines(painter, land, halo_grid.bounds());
+    lines.retain(|(_, line, _)| !line.bridge);
+    let mut light = unmapped.map_or_else(|| Field::filled(grid, [0.0; 2]), |shares| made_up(land, grid, shares));
     if !lines.is_empty() {
-        let has_pools = grid.cell_m() < BAND_CELL_M;
-        let even = if has_pools { EVEN } else { EVEN + POOLS_MEAN };
+        // From afar, pools would make a ladder of every street, so they give their light to the whole road.
+        let pooled = ramp(POOLS_SHIFTS[0], POOLS_SHIFTS[1], asked.shift as f32);
+        let even = EVEN + POOLS_MEAN * (1.0 - pooled);
         // Blurring softens the edges of the bands wherever cells are small enough to show them.
+        let has_pools = pooled > 0.0;
         let soft = roads(&lines, grid.coarsened_to(2).padded(usize::from(has_pools)));
         let halo = (grid.shift <= HALO_SHIFT).then(|| roads(&lines, halo_grid));
-        for color in 0..COLORS.len() {
+        for color in 0..LAMP_COLORS.len() {
             let mut add = |field: &Field<f32>, strength: f32| {
                 light
                     .values
@@ -79,31 +109,38 @@ pub fn lamplight(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field
             add(&soft[color].blurred(usize::from(has_pools)), even);
             halo.iter().for_each(|halo| add(&halo[color].blurred(HALO_BLUR).blurred(HALO_BLUR), HALO));
         }
-        lines.iter().filter(|_| has_pools).for_each(|lit| add_pools(&mut light, *lit));
+        lines.iter().filter(|_| has_pools).for_each(|lit| add_pools(&mut light, *lit, pooled));
+        let spill = SPILL * ramp(SPILL_CELL_M[0], SPILL_CELL_M[1], asked.cell_m() as f32);
+        if spill > 0.0 {
+            light.update(&shop_fronts(land, grid), |[sodium, white], near| [sodium, white + near * spill]);
+        }
     }
-    let mut texels = light.values.iter().any(|&light| light != [0.0; 2]).then(|| Field::filled(grid, [0; 4]))?;
-    texels.update(
-        &light,
-        #[inline(always)]
-        |_, light| encode(light),
-    );
-    Some(texels)
+    light.values.iter().any(|&light| light != [0.0; 2]).then_some(light)
 }
 
 /// The lights of the city that the data leaves out, wherever its blocks are painted.
-fn unmapped(painter: &Painter, ground: &Ground, grid: Grid) -> Option<Field<[f32; 2]>> {
-    let strength = Some(patchwork::block_opacity(grid) * 0.13).filter(|&strength| strength > 0.0)?;
-    // Most pages have none, and are spared the painting.
-    natural::unmapped_city(&ground.land, natural::sprawl(&ground.land, grid)?)?;
-    let roofs = painter.inks(ground, grid.coarsened_to(grid.shift + 1), Detail::Areas).map(Ink::roofs);
-    let lights = patchwork::lights(grid, ground.land.sprawl.along);
-    Some(lights.zip(&roofs.resampled(grid), |lit, share| lit.map(|light| light * share * strength)))
+fn made_up(land: &Land, grid: Grid, shares: &Field<f32>) -> Field<[f32; 2]> {
+    let strength = patchwork::block_opacity(grid) * 0.13;
+    let lights = patchwork::lights(grid, land.sprawl.character.streets);
+    lights.zip(&shares.resampled(grid), |lit, share| lit.map(|light| light * share * strength))
+}
+
+/// About a half at the wall of a building with shops, and nothing 5 m from it.
+fn shop_fronts(land: &Land, grid: Grid) -> Field<f32> {
+    let mut mask = Mask::new(grid.padded(4));
+    let near = land.atlas.buildings.touching(mask.grid().bounds()).into_iter();
+    let solids = near.flat_map(|building| &land.atlas.city.buildings[building].solids);
+    let has_shops = |pattern| matches!(pattern, Pattern::Flats | Pattern::Office | Pattern::Glass);
+    solids
+        .filter(|solid| solid.min_height_m == 0.0 && has_shops(solid.wall.pattern))
+        .for_each(|solid| mask.ring(&solid.plan.outer));
+    mask.coverage().blurred(2).blurred(2).zip(&SHOPS.on(grid), |near, busy| near * ramp(-0.7, 0.5, busy))
 }
 
 /// For each colour, the strength of the lamps over the roads and their pavements.
 fn roads(lines: &[Lit], grid: Grid) -> [Field<f32>; 2] {
     let (mut light, mut mask) = ([0, 1].map(|_| Field::filled(grid, 0.0)), Mask::new(grid));
-    for (kind, (strength, color)) in LAMPS.into_iter().enumerate() {
+    for (kind, (strength, color, _)) in LAMPS.into_iter().enumerate() {
         let of_kind = lines.iter().filter(|lit| lit.2 == kind);
         of_kind.for_each(|(_, line, _)| mask.stroke(&line.points, line.width_m + REACH_M, Cap::Round));
         light[color].update(
@@ -123,40 +160,38 @@ fn lit_lines<'a>(painter: &Painter, land: &'a Land, bounds: Bounds) -> Vec<Lit<'
     land.atlas.lines.touching(bounds.padded(REACH_M)).into_iter().filter_map(lit).collect()
 }
 
-/// The foot and the light of each lamp in or near a box.
-pub fn visit_lamps(painter: &Painter, land: &Land, bounds: Bounds, mut visit: impl FnMut(DVec2, [f32; 3])) {
-    for lit in lit_lines(painter, land, bounds) {
-        let (strength, color) = LAMPS[lit.2];
-        visit_feet(lit, bounds, |foot| visit(foot, COLORS[color].map(|light| light * strength)));
-    }
+/// Each lamp in or near a box.
+pub fn visit_lamps(painter: &Painter, land: &Land, bounds: Bounds, mut visit: impl FnMut(Lamp)) {
+    lit_lines(painter, land, bounds).into_iter().for_each(|lit| visit_line(lit, bounds, &mut visit));
 }
 
-fn visit_feet((index, line, _): Lit, near: Bounds, mut visit: impl FnMut(DVec2)) {
+/// From 0 to 1: how much of the lamps' light reaches what stands beside them, such as a tree.
+pub fn lamplight_about(painter: &Painter, land: &Land, grid: Grid) -> Field<f32> {
+    let [sodium, white] = roads(&lit_lines(painter, land, grid.bounds()), grid);
+    sodium.zip(&white, |sodium, white| (sodium + white).min(1.0))
+}
+
+fn visit_line((index, line, kind): Lit, near: Bounds, mut visit: impl FnMut(Lamp)) {
     let first_m = SPACING_M * f64::from(unit(hash(index as i64, 0, 6), 0));
-    stations(&line.points, first_m, SPACING_M, near.padded(REACH_M + line.width_m), |station, place, direction| {
-        visit(place + direction.perp() * line.width_m * if station % 2 == 0 { 0.3 } else { -0.3 });
+    let (strength, color, height_m) = LAMPS[kind];
+    let (light, out_m) = (LAMP_COLORS[color].map(|light| light * strength), line.width_m / 2.0 + SETBACK_M);
+    let sides: &[f64] = if line.width_m >= PAIRED_FROM_M { &[1.0, -1.0] } else { &[1.0] };
+    stations(&line.points, first_m, SPACING_M, near.padded(REACH_M + line.width_m), |_, place, direction| {
+        for outward in sides.iter().map(|side| direction.perp() * side) {
+            let foot = place + outward * out_m;
+            visit(Lamp { foot, head: foot - outward * (height_m * ARM), height_m, light });
+        }
     });
 }
 
-fn add_pools(light: &mut Field<[f32; 2]>, lit: Lit) {
-    let (strength, color) = LAMPS[lit.2];
-    visit_feet(lit, light.grid.bounds(), |foot| {
-        light.splat(Bounds::at(foot).padded(REACH_M), |light, node| {
-            light[color] += strength * POOL * falloff((node.distance_squared(foot) / (REACH_M * REACH_M)) as f32);
+fn add_pools(light: &mut Field<[f32; 2]>, lit: Lit, share: f32) {
+    let (strength, color, _) = LAMPS[lit.2];
+    let strength = strength * share * if lit.1.width_m >= PAIRED_FROM_M { 0.7 } else { 1.0 };
+    visit_line(lit, light.grid.bounds(), |Lamp { head, .. }| {
+        // No two lamps are the same age.
+        let strength = strength * POOL * (0.7 + 0.6 * unit(hash(head.x as i64, head.y as i64, 15), 0));
+        light.splat(Bounds::at(head).padded(REACH_M), |light, node| {
+            light[color] += strength * falloff((node.distance_squared(head) / (REACH_M * REACH_M)) as f32);
         });
     });
-}
-
-#[inline(always)]
-fn encode(light: [f32; 2]) -> [u8; 4] {
-    // Where pools overlap, dimming every channel alike keeps the colour.
-    let scale = 1.0 / if light[0] + light[1] > 1.0 { light[0] + light[1] } else { 1.0 };
-    let mut texel = 0xff00_0000;
-    for (channel, (sodium, white)) in COLORS[0].iter().zip(COLORS[1]).enumerate() {
-        // Within two levels of the sRGB curve, from square roots alone.
-        let half = ((light[0] * sodium + light[1] * white) * scale).sqrt();
-        let encoded = 0.585_122 * half + 0.783_14 * half.sqrt() - 0.368_262 * half.sqrt().sqrt();
-        texel |= (rounded(ramp(0.0, 1.0, encoded) * 255.0) as u32) << (8 * channel);
-    }
-    texel.to_le_bytes()
 }

@@ -10,17 +10,19 @@ mod overlay;
 mod palette;
 mod patchwork;
 mod roads;
+mod town;
 mod water;
 
 use std::sync::OnceLock;
 
 pub use areas::longest_side;
 pub use canvas::Ink;
-pub use lamps::{lamplight, visit_lamps};
+pub use lamps::{LAMP_COLORS, Lamp, lamplight_about, visit_lamps};
 pub use natural::Conifers;
 pub use overlay::{Overlay, paint_overlays};
 pub use patchwork::block_opacity;
 pub use roads::VERGE_M;
+pub use town::town;
 pub use water::is_open_sea;
 
 use self::canvas::Canvas;

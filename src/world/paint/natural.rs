@@ -6,7 +6,7 @@ use super::areas::{crowned, farness};
 use super::canvas::{Pigment, enlarged};
 use super::{Detail, Ink, palette, patchwork};
 use crate::world::ground::{Ground, Land, Survey};
-use crate::world::raster::{Field, Grid, Mix, Octaves, ramp, smooth, vectorized};
+use crate::world::raster::{Field, Grid, Mask, Mix, Octaves, Region, ramp, smooth, vectorized};
 
 /// Nothing here has detail under 2 m.
 const FINEST_SHIFT: i32 = 1;
@@ -22,11 +22,14 @@ const SOIL: Octaves =
 /// Where bare ground is loose, and where things grow on it.
 const STONES: Octaves = Octaves { seed: 14, finest_shift: 0, amplitudes: &[0.3, 0.4, 0.5, 0.5, 0.45, 0.4, 0.3] };
 
+/// What makes the made-up city's outline ragged.
+const RIM: Octaves = Octaves { seed: 17, finest_shift: 8, amplitudes: &[0.45, 0.6, 0.5] };
+
 /// The upper limit of trees by latitude, after Körner's "Alpine Treelines".
 const TREELINE_M: [(f64, f32); 7] =
     [(0.0, 3800.0), (30.0, 3700.0), (42.0, 2300.0), (47.0, 2050.0), (60.0, 950.0), (69.0, 400.0), (90.0, -1500.0)];
 
-const SNOW_ABOVE_TREES_M: f32 = 640.0;
+const SNOW_ABOVE_TREES_M: f32 = 900.0;
 
 /// Between these shares of a whole region under roofs, its unmapped land turns from country to suburb.
 const SPRAWL: [f32; 2] = [0.012, 0.05];
@@ -158,7 +161,9 @@ pub fn cover(ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
     if let Some(shares) = sprawl.filter(|_| opacity > 0.0).and_then(|sprawl| unmapped_city(land, sprawl)) {
         let made_up = match detail {
             Detail::Areas | Detail::Classes => Field::filled(grid, yards.wooded(0).roofed()),
-            Detail::Picture => patchwork::blocks(land.sprawl.along, &evenness(land, coarse).resampled(grid)),
+            Detail::Picture => {
+                patchwork::blocks(land.sprawl.character.streets, &evenness(land, coarse).resampled(grid))
+            }
         };
         inks.update(
             &made_up.zip(&shares.resampled(grid), |ink, share| (ink, share * opacity)),
@@ -183,10 +188,11 @@ pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> 
         return None;
     }
     let mapped = mapped.map_or_else(|| Field::filled(grid, 0.0), |mapped| mapped.resampled(grid));
+    let rim = RIM.on(Grid::covering(grid.bounds(), grid.shift.max(5))).resampled(grid);
     sprawl.update(
-        &mapped,
+        &mapped.zip(&rim, |mapped, rim| (mapped, rim)),
         #[inline(always)]
-        |sprawl, mapped| ramp(0.25, 0.7, sprawl) * (1.0 - mapped),
+        |sprawl, (mapped, rim)| ramp(0.25, 0.7, sprawl * (1.35 + rim)) * (1.0 - mapped),
     );
     let gentle = steepness(land, Grid::covering(grid.bounds(), grid.shift.max(9))).map(|slope| ramp(0.16, 0.09, slope));
     Some(sprawl.zip(&gentle.resampled(grid), |share, gentle| share * gentle))
@@ -228,9 +234,23 @@ pub fn rocks(grid: Grid) -> Field<Ink> {
     inks.update(
         &STONES.on(coarse),
         #[inline(always)]
-        |rock, stones| rock.mix(palette::SCREE, ramp(0.0, 0.5, stones)).mix(palette::SCRUB, ramp(-0.45, -0.8, stones)),
+        |rock, stones| rock.mix(palette::SCREE, ramp(0.0, 0.5, stones)).mix(palette::SCRUB, ramp(-0.25, -0.6, stones)),
     );
     enlarged(inks, grid)
+}
+
+/// Rock with scrub growing in from the edge of its region, since no scree ends along a mapper's line.
+pub fn frayed(rocks: &Field<Ink>, region: &Region) -> Field<Ink> {
+    let coarse = rocks.grid.coarsened_to((rocks.grid.shift + 1).max(2));
+    if coarse.shift > 3 {
+        return rocks.clone();
+    }
+    let reach = 8 >> coarse.shift;
+    let mut mask = Mask::new(coarse.padded(reach));
+    mask.region(region);
+    let inside = mask.coverage().blurred(reach).resampled(rocks.grid);
+    let overgrown = inside.zip(&STONES.on(rocks.grid), |inside, stones| ramp(0.62, 0.48, inside + stones * 0.4));
+    rocks.zip(&overgrown, |rock, share| rock.mix(palette::SCRUB, share))
 }
 
 /// How settled a place is: up to 0.5 beside a lone house, and 1 or more in a village.

@@ -1,11 +1,11 @@
 //! Streams, paths, roads and railways. Each layer is one union of shapes, which is what keeps junctions clean.
 
 use super::canvas::Canvas;
-use super::{Detail, Ink, Painter, areas, corners, markings, palette};
+use super::{Detail, Ink, Painter, areas, corners, markings, natural, palette};
 use crate::city::{Line, LineKind};
 use crate::world::atlas::{is_road, offset, stations};
 use crate::world::ground::Land;
-use crate::world::raster::Cap;
+use crate::world::raster::{Bounds, Cap, Grid, Mix, ramp};
 
 /// No pavement or crown reaches further than this from a line's edge.
 pub const VERGE_M: f64 = 6.0;
@@ -24,14 +24,19 @@ pub struct Street {
 }
 
 impl Painter {
-    pub(super) fn street(&self, land: &Land, index: usize) -> Street {
+    pub fn street(&self, land: &Land, index: usize) -> Street {
         *self.notes[index].street.get_or_init(|| {
             let line = &land.atlas.city.lines[index];
             let middle = line.points[line.points.len() / 2].midpoint(line.points[(line.points.len() - 1) / 2]);
             let survey = land.survey_at(middle);
             let paved = matches!(line.kind, LineKind::Street | LineKind::MainRoad) && survey.built > 0.06;
             let pavement_m = if paved { f64::from(1.4 + 7.0 * survey.built.min(0.45)) } else { 0.0 };
-            Street { pavement_m, lit: survey.built > 0.015 }
+            // A city lights its main roads through its parks too.
+            let in_city = || {
+                natural::sprawl(land, Grid::covering(Bounds::at(middle), 6))
+                    .is_some_and(|sprawl| sprawl.nearest(middle) >= 1.0)
+            };
+            Street { pavement_m, lit: survey.built > 0.015 || (line.kind == LineKind::MainRoad && in_city()) }
         })
     }
 }
@@ -61,17 +66,16 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
     };
     let close = detail == Detail::Picture && cell_m <= 0.25;
 
-    layer(canvas, palette::STREAM, &of(&[Stream, River]));
+    // From afar, banks and bushes hide the sky that a stream would mirror.
+    let overgrown = if detail == Detail::Picture { ramp(0.25, 2.0, cell_m as f32) * 0.8 } else { 0.0 };
+    layer(canvas, palette::STREAM.mix(palette::CROWN, overgrown), &of(&[Stream, River]));
     layer(canvas, palette::DIRT, &of(&[Track, Path]));
     layer(canvas, palette::PAVING, &|index, line| match line.kind {
         Footway => Some(line.width_m),
         _ => pavement_m(index, line).map(|pavement_m| line.width_m + 2.0 * pavement_m),
     });
-    if close {
-        for &index in &near {
-            pavement_m(index, &lines[index]).inspect(|&width_m| add_joints(canvas, &lines[index], width_m));
-        }
-        canvas.fill(palette::JOINT);
+    for &index in near.iter().filter(|_| close) {
+        pavement_m(index, &lines[index]).inspect(|&width_m| paint_slabs(canvas, &lines[index], width_m));
     }
     layer(canvas, palette::BALLAST, &of(&[Rail]));
     layer(canvas, palette::LANE, &of(&[Service]));
@@ -94,14 +98,22 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
     }
 }
 
-/// Between the slabs of both pavements. The road is painted over the middle.
-fn add_joints(canvas: &mut Canvas, line: &Line, pavement_m: f64) {
+/// Both pavements, over those of any street that they meet. The road is painted over the middle.
+fn paint_slabs(canvas: &mut Canvas, line: &Line, pavement_m: f64) {
     let half_m = line.width_m / 2.0 + pavement_m;
+    canvas.mask.stroke(&line.points, half_m * 2.0, Cap::Butt);
+    canvas.fill(palette::PAVING);
+    for course in (1..).map(|course| f64::from(course) * 1.5).take_while(|&out_m| out_m < pavement_m) {
+        for side in [-1.0, 1.0] {
+            canvas.mask.stroke(&offset(&line.points, side * (line.width_m / 2.0 + course)), 0.024, Cap::Butt);
+        }
+    }
     stations(&line.points, 0.5, 1.5, canvas.grid().bounds().padded(half_m), |_, place, direction| {
         for side in [direction.perp(), -direction.perp()] {
             canvas.bar(place + side * (half_m - pavement_m / 2.0), side * pavement_m / 2.0, 0.012);
         }
     });
+    canvas.fill(palette::JOINT);
 }
 
 fn paint_rails<'a>(canvas: &mut Canvas, lines: impl Iterator<Item = &'a Line> + Clone) {

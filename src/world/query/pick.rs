@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::triangle::Volume;
 use super::{Against, Space, pages};
-use crate::world::{PageKey, Tree, World};
+use crate::world::{PageKey, Post, Tree, World};
 
 /// Rays end here: past the horizon from the greatest height that a camera can reach.
 const REACH_M: f64 = 4e6;
@@ -27,12 +27,12 @@ pub struct Hit {
 }
 
 impl Space {
-    /// The first thing on a ray of the render frame, in which rays are straight. Trees count up to a distance.
-    pub fn cast(&self, origin: DVec3, direction: DVec3, trees_within_m: f64) -> Option<Hit> {
+    /// The first thing on a ray of the render frame, in which rays are straight. Trees and lamp posts count up to their distances.
+    pub fn cast(&self, origin: DVec3, direction: DVec3, [trees_within_m, posts_within_m]: [f64; 2]) -> Option<Hit> {
         let direction = direction.normalize();
         let line = |distance_m: f64| self.world.frame().from_render(origin + direction * distance_m);
         let eye = line(0.0);
-        let mut trees = TreesNearby::default();
+        let mut nearby = Nearby::default();
         let mut visit = |from: DVec3, to: DVec3| {
             let mut first: Option<(f64, Hit)> = None;
             let mut offer = |share: f64, id: Option<u32>, rank: u8| {
@@ -47,8 +47,13 @@ impl Space {
                 }
             });
             if from.distance(eye) < trees_within_m {
-                let crossings = trees.around(&self.world, from, to).filter_map(|tree| tree_crossing(tree, from, to));
-                crossings.for_each(|share| offer(share, Some(World::TREE_ID), 0));
+                for (_, trees, posts) in nearby.around(&self.world, from, to) {
+                    let in_trees = trees.iter().filter_map(|tree| tree_crossing(tree, from, to));
+                    in_trees.for_each(|share| offer(share, Some(World::TREE_ID), 0));
+                    let posts = posts.iter().filter(|post| post.foot.distance(eye) < posts_within_m);
+                    let in_posts = posts.filter_map(|post| post_crossing(post, from, to));
+                    in_posts.for_each(|share| offer(share, Some(World::ROAD_ID), 0));
+                }
             }
             first.map(|(_, hit)| hit)
         };
@@ -67,20 +72,22 @@ impl Space {
     }
 }
 
-/// The trees of the pages that a ray is passing, so that each page is planted once.
-#[derive(Default)]
-struct TreesNearby(Vec<(PageKey, Vec<Tree>)>);
+type Planted = (PageKey, Vec<Tree>, Vec<Post>);
 
-impl TreesNearby {
-    fn around(&mut self, world: &World, from: DVec3, to: DVec3) -> impl Iterator<Item = &Tree> {
+/// The pages that a ray is passing, so that each is planted once.
+#[derive(Default)]
+struct Nearby(Vec<Planted>);
+
+impl Nearby {
+    fn around(&mut self, world: &World, from: DVec3, to: DVec3) -> &[Planted] {
         let bounds = Volume::around(from, to, TREE_REACH_M / 3.0);
-        self.0.retain(|(held, _)| pages(bounds, TREE_LEVEL).any(|key| key == *held));
+        self.0.retain(|held| pages(bounds, TREE_LEVEL).any(|key| key == held.0));
         for key in pages(bounds, TREE_LEVEL) {
-            if world.has_trees(key) && self.0.iter().all(|(held, _)| *held != key) {
-                self.0.push((key, world.trees(key)));
+            if world.has_trees(key) && self.0.iter().all(|held| held.0 != key) {
+                self.0.push((key, world.trees(key), world.posts(key)));
             }
         }
-        self.0.iter().flat_map(|(_, trees)| trees)
+        &self.0
     }
 }
 
@@ -88,11 +95,28 @@ impl TreesNearby {
 fn tree_crossing(tree: &Tree, from: DVec3, to: DVec3) -> Option<f64> {
     let scale_m = glam::Vec3::new(tree.crown_radius_m, tree.crown_radius_m, tree.height_m).as_dvec3();
     let crossing = |&[middle, half_height, radius]: &[f64; 3]| {
-        let radii_m = scale_m * DVec3::new(radius, radius, half_height);
-        let (start, along) = ((from - tree.foot - DVec3::Z * middle * scale_m.z) / radii_m, (to - from) / radii_m);
-        let nearest = -start.dot(along) / along.length_squared();
-        let share = nearest - ((1.0 - (start + along * nearest).length_squared()) / along.length_squared()).sqrt();
-        (0.0..=1.0).contains(&share).then_some(share)
+        spheroid_crossing(
+            tree.foot + DVec3::Z * middle * scale_m.z,
+            scale_m * DVec3::new(radius, radius, half_height),
+            from,
+            to,
+        )
     };
     if tree.conifer { CONIFER } else { BROADLEAF }.iter().filter_map(crossing).reduce(f64::min)
+}
+
+/// The same for a post's pole and lamp.
+fn post_crossing(post: &Post, from: DVec3, to: DVec3) -> Option<f64> {
+    let radius_m = post.arm_m.length() * f64::from(Post::POLE_RADIUS);
+    let pole = spheroid_crossing(post.foot, DVec3::new(radius_m * 1.2, radius_m * 1.2, post.height_m), from, to);
+    let lamp =
+        spheroid_crossing(post.foot + post.arm_m.extend(post.height_m), DVec3::new(3.0, 3.0, 1.5) * radius_m, from, to);
+    pole.into_iter().chain(lamp).reduce(f64::min)
+}
+
+fn spheroid_crossing(centre: DVec3, radii_m: DVec3, from: DVec3, to: DVec3) -> Option<f64> {
+    let (start, along) = ((from - centre) / radii_m, (to - from) / radii_m);
+    let nearest = -start.dot(along) / along.length_squared();
+    let share = nearest - ((1.0 - (start + along * nearest).length_squared()) / along.length_squared()).sqrt();
+    (0.0..=1.0).contains(&share).then_some(share)
 }

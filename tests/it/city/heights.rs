@@ -92,13 +92,13 @@ fn garish_colours_are_toned_and_natural_ones_kept() {
 
 #[test]
 fn a_tower_has_windows_only_if_it_has_a_use() {
-    let is_blank = |tags: &str| solid(&format!("building=tower|height=90{tags}")).wall.pattern == Pattern::Plain;
+    let is_blank = |tags: &str| solid(&format!("building=tower|height=90{tags}")).wall.pattern == Pattern::Monument;
     assert_eq!([is_blank(""), is_blank("|building:use=office")], [true, false]);
 }
 
 #[test]
 fn a_city_gate_has_no_windows() {
-    assert_eq!(solid("historic=city_gate|height=20").wall.pattern, Pattern::Plain);
+    assert_eq!(solid("historic=city_gate|height=20").wall.pattern, Pattern::Monument);
 }
 
 /// The walls of the buildings in the middle of a 9 × 9 grid of them. Those at its edge have `edge_tags`.

@@ -2,6 +2,7 @@
 
 use facett::geo::LonLat;
 use facett::render::{Lens, Quality, Shot};
+use facett::terrain::Procedural;
 use glam::{DVec2, DVec3};
 
 use super::studio::{HILLS, Studio, luminance, mean, mean_luminance};
@@ -9,7 +10,7 @@ use crate::world::places::house;
 
 /// High enough that nothing grows, so that no tree's shadow confuses a test.
 fn plateau(buildings: Vec<facett::city::Building>) -> Studio {
-    Studio::new(LonLat::new(10.0, 45.0), Some(facett::terrain::Procedural { amplitude_m: 0.0, ..HILLS }), buildings)
+    Studio::new(LonLat::new(10.0, 45.0), Some(Procedural { amplitude_m: 0.0, ..HILLS }), buildings)
 }
 
 fn pole() -> Vec<facett::city::Building> {
@@ -54,7 +55,12 @@ fn a_sunlit_roof_has_no_acne() {
 
 #[test]
 fn mountains_shade_the_ground_that_a_ray_to_the_sun_says_they_do() {
-    let mut studio = Studio::new(LonLat::new(10.0, 45.0), Some(HILLS), Vec::new());
+    // Each base cuts the same hills into other shadow pages. All are snowy, since stones look different in a draft.
+    [3860.0, 3990.0, 4120.0].into_iter().for_each(|base_m| check_mountain_shadows(Procedural { base_m, ..HILLS }));
+}
+
+fn check_mountain_shadows(hills: Procedural) {
+    let mut studio = Studio::new(LonLat::new(10.0, 45.0), Some(hills), Vec::new());
     studio.set_sun(270.0, 12.0);
     let (mut shaded, mut sunlit, gradient) = (0, 0, libm::tan(12f64.to_radians()));
     for at in (0..240).map(|step| DVec2::new(f64::from(step % 20) * 310.0, f64::from(step / 20) * 470.0)) {
@@ -123,6 +129,19 @@ fn the_picture_never_brightens_as_the_sun_sinks_and_night_is_legible() {
             }
             assert!((0.02..0.2).contains(&before), "{angles:?}: {before}");
         }
+    }
+}
+
+#[test]
+fn nor_does_it_on_high_ground_where_moonlight_is_stronger() {
+    let mut studio = plateau(Vec::new());
+    for cloudiness in [0.0, 1.0] {
+        studio.sky.cloudiness = cloudiness;
+        let lights = Vec::from_iter((0..40).map(|step| {
+            studio.set_sun(270.0, 2.0 - f64::from(step) * 0.5);
+            mean_luminance(&studio.plan(DVec2::ZERO, 4.0, [16, 16]))
+        }));
+        assert!(lights.is_sorted_by(|a, b| *b < a + 0.1 / 255.0), "{cloudiness}: {lights:.3?}");
     }
 }
 

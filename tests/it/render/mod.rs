@@ -7,4 +7,5 @@ mod goldens;
 mod light;
 mod sameness;
 mod studio;
+mod town;
 mod water;

@@ -131,19 +131,33 @@ fn woods_have_trees_and_roads_water_and_roofs_have_none() {
 fn streets_in_town_are_lit_and_shed_as_much_light_from_afar() {
     let world = flat(riverside());
     let light = |level: u8, cells: usize| {
-        let layer = world.lamplight(PageKey { level, x: 0, y: 0 }, cells).unwrap();
-        let linear =
-            |texel: &[u8; 4]| [(libm::pow((f64::from(texel[0]) / 255.0 + 0.055) / 1.055, 2.4) * 255.0) as u8; 4];
-        mean(&Layer { cells: layer.cells, texels: layer.texels.iter().map(linear).collect() }, 0)
+        let texels = world.town(PageKey { level, x: 0, y: 0 }, cells, true).unwrap().texels;
+        texels.iter().map(|texel| f64::from(texel.lamplight[0] + texel.lamplight[1])).sum::<f64>() / texels.len() as f64
     };
     assert_near(light(8, 32) / light(8, 128), 1.0, 0.25);
-    assert!(world.lamplight(PageKey { level: 8, x: 3, y: 0 }, 128).is_none());
+    assert!(world.town(PageKey { level: 8, x: 3, y: 0 }, 128, true).is_none());
 }
 
 #[test]
 fn the_city_beyond_an_extract_is_lit_but_a_mapped_lawn_is_not() {
     let lawn = area(AreaKind::Grass, at(1500.0, -50.0), at(1850.0, 300.0));
     let world = flat(City { buildings: blocks(-20..20, -20..20, 18.0), areas: vec![lawn], ..City::default() });
-    let is_lit = |y: i32| world.lamplight(PageKey { level: 8, x: 6, y }, 64).is_some();
+    let is_lit = |y: i32| world.town(PageKey { level: 8, x: 6, y }, 64, true).is_some();
     assert_eq!([is_lit(0), is_lit(-2)], [false, true]);
+}
+
+#[test]
+fn a_kerb_has_no_step_where_its_corner_ends_though_the_street_bends() {
+    for kink_m in [-0.15, 0.0, 0.15] {
+        let north = [at(0.0, 0.0), at(kink_m, 3.0), at(kink_m, 120.0)];
+        let lines =
+            vec![line(LineKind::Street, &north, 8.0), line(LineKind::Street, &[at(0.0, 0.0), at(120.0, 0.0)], 8.0)];
+        let world = flat(City { buildings: blocks(-3..3, -3..3, 18.0), lines, ..City::default() });
+        let edge_m = |y: f64| {
+            let is_road = |x: &f64| texel(at(*x, y), 1, |key| world.cover(key, 128))[0] < 125;
+            (0..40).map(|step| 3.6 + f64::from(step) * 0.02).take_while(is_road).last().unwrap()
+        };
+        // The arc ends 4 + 3.5 m from the junction.
+        assert_near(edge_m(7.3), edge_m(7.7), 0.03);
+    }
 }

@@ -1,0 +1,152 @@
+//! A view followed through a grid of lots with a box on each, with every edge filtered by the pixel's width.
+
+use super::color;
+use crate::lanes::{Bank, F, Lanes, M, U, V3, hash, mergeable};
+use crate::render::layout::TYPICAL;
+use crate::world::Character;
+
+/// A kind of lot.
+#[derive(Clone, Copy)]
+pub(super) struct Lots {
+    pub size_m: [f32; 2],
+    /// The least and the most of a lot's side that its box takes.
+    pub filled: [f32; 2],
+    /// The word of a typical building that gives a box's height, as a share of the layer's.
+    pub height_word: usize,
+    /// How many the view is followed through.
+    pub steps: usize,
+}
+
+impl Lots {
+    /// About how far the steps take a view.
+    pub const fn reach_m(self) -> f32 {
+        (self.size_m[0] + self.size_m[1]) * 0.4 * self.steps as f32
+    }
+}
+
+/// A view in the axes of the lots. Distances along it count from where it meets the ground.
+#[derive(Clone, Copy)]
+pub(super) struct Ray<L: Lanes> {
+    pub foot_m: [F<L>; 2],
+    pub heading: [F<L>; 2],
+    per_heading: [F<L>; 2],
+    per_fall: F<L>,
+    /// Pixels across a box's edge for each metre by which the view misses it: upright edges, then the two level ones.
+    sharpness: [F<L>; 3],
+}
+
+mergeable! {
+    /// Sums over what a pixel shows, by the share of it that each takes.
+    pub(super) struct Seen {
+        /// In sRGB.
+        roofs: V3<L>,
+        walls: V3<L>,
+        /// The shares that are the two kinds of wall, and roof.
+        faces: V3<L>,
+        /// To the walls.
+        travel_m: F<L>,
+        /// Of the box whose wall shows most.
+        luck: U<L>,
+    }
+}
+
+impl<L: Lanes> Seen<L> {
+    #[inline(always)]
+    pub fn nothing(l: L) -> Self {
+        let black = l.v3([0.0; 3]);
+        Self { roofs: black, walls: black, faces: black, travel_m: l.f(0.0), luck: l.u(0) }
+    }
+}
+
+impl<L: Lanes> Ray<L> {
+    #[inline(always)]
+    pub fn new(foot: V3<L>, view: V3<L>, axes: [V3<L>; 2], fall: F<L>, pixel_m: F<L>) -> Self {
+        let (x, y, per_pixel_m) = (off_zero(view.dot(axes[0])), off_zero(view.dot(axes[1])), 1.0 / pixel_m);
+        Self {
+            foot_m: [foot.dot(axes[0]), foot.dot(axes[1])],
+            heading: [x, y],
+            per_heading: [1.0 / x, 1.0 / y],
+            per_fall: 1.0 / fall,
+            sharpness: [across(x, y) * per_pixel_m, across(x, fall) * per_pixel_m, across(y, fall) * per_pixel_m],
+        }
+    }
+
+    /// Adds the boxes between two heights, behind what is `seen`. It goes from lot to lot, as Amanatides and Woo 1987 do.
+    #[inline(always)]
+    pub fn trace(
+        &self,
+        frame: Bank,
+        lots: Lots,
+        [base_m, top_m]: [F<L>; 2],
+        opacity: F<L>,
+        mut seen: Seen<L>,
+    ) -> Seen<L> {
+        let (start_m, end_m) = (-top_m * self.per_fall, -base_m * self.per_fall);
+        let mut lot = self.foot_m;
+        for (axis, lot) in lot.iter_mut().enumerate() {
+            *lot = ((self.heading[axis] * start_m + *lot) * (1.0 / lots.size_m[axis]) + 0.5).floor();
+        }
+        let [upright, level_x, level_y] = self.sharpness;
+        for _ in 0..lots.steps {
+            let luck = hash(hash(lot[0].truncate()) + lot[1].truncate());
+            let typical = ((luck >> (32 - Character::SAMPLES.ilog2()) << 2) + TYPICAL as u32).load4(frame);
+            let [enter_x, leave_x, next_x] = self.span(lots, 0, lot, luck);
+            let [enter_y, leave_y, next_y] = self.span(lots, 1, lot, luck);
+            let land = end_m.mix(start_m, typical[lots.height_word].reinterpret());
+
+            let beside = (leave_x - enter_y).min(leave_y - enter_x) * upright;
+            let under = ((leave_x - land) * level_x).min((leave_y - land) * level_y);
+            let above = ((end_m - enter_x) * level_x).min((end_m - enter_y) * level_y);
+            let walled = seen.faces.x + seen.faces.y;
+            let open = (land.lt(end_m) & !is_avenue(lot[0]) & !is_avenue(lot[1])).keep(opacity)
+                * (1.0 - walled - seen.faces.z);
+            let hit = (beside + 0.5).saturate() * (under.min(above) + 0.5).saturate() * open;
+            let on_roof = (((land - enter_x) * level_x).min((land - enter_y) * level_y) + 0.5).saturate() * hit;
+            let (on_wall, on_x) = (hit - on_roof, ((enter_x - enter_y) * upright + 0.5).saturate());
+            seen = Seen {
+                roofs: color::channels(typical[0]) * on_roof + seen.roofs,
+                walls: color::channels(typical[1]) * on_wall + seen.walls,
+                faces: V3::new(on_wall * on_x, on_wall - on_wall * on_x, on_roof) + seen.faces,
+                travel_m: enter_x.max(enter_y) * on_wall + seen.travel_m,
+                luck: on_wall.gt(walled).select_word(luck, seen.luck),
+            };
+            let is_x = next_x.lt(next_y);
+            lot = [lot[0] + is_x.keep(self.way(0)), lot[1] + (!is_x).keep(self.way(1))];
+        }
+        seen
+    }
+
+    /// 1 or -1.
+    #[inline(always)]
+    pub fn way(&self, axis: usize) -> F<L> {
+        self.heading[axis].gt(0.0).select(1.0, -1.0)
+    }
+
+    /// The metres to where the view enters and leaves a lot's box along one axis, and leaves the lot.
+    #[inline(always)]
+    fn span(&self, lots: Lots, axis: usize, lot: [F<L>; 2], luck: U<L>) -> [F<L>; 3] {
+        let (first, size_m, [least, most]) = (10 + 8 * axis as u32, lots.size_m[axis], lots.filled);
+        let half_m = luck.field(first, 4) * (size_m * (most - least) / 30.0) + size_m * least / 2.0;
+        let shift_m = (size_m * most.max(0.9) / 2.0 - half_m) * (luck.field(first + 4, 4) * (2.0 / 15.0) - 1.0);
+        let (per_heading, to_lot_m) = (self.per_heading[axis], lot[axis] * size_m - self.foot_m[axis]);
+        let (to_box_m, stretch) = ((to_lot_m + shift_m) * per_heading, per_heading.abs());
+        [to_box_m - half_m * stretch, to_box_m + half_m * stretch, to_lot_m * per_heading + stretch * (size_m / 2.0)]
+    }
+}
+
+/// One row of lots in eight, unevenly.
+#[inline(always)]
+fn is_avenue<L: Lanes>(row: F<L>) -> M<L> {
+    ((row.truncate() * 0x9e37_79b9) >> 29).equals(0)
+}
+
+#[inline(always)]
+fn off_zero<L: Lanes>(value: F<L>) -> F<L> {
+    value.gt(0.0).select(value.max(1e-3), value.min(-1e-3))
+}
+
+/// How far a view passes from the edge where two planes meet, for each metre between its crossings of them.
+#[inline(always)]
+fn across<L: Lanes>(a: F<L>, b: F<L>) -> F<L> {
+    (a * b).abs() / (a * a + b * b).sqrt()
+}

@@ -1,0 +1,114 @@
+//! The city past the edge of its data, in relief. Its boxes exist only in the ground's colour, so they hide nothing
+//! that is mapped, and have no depth, id or shadow.
+
+use super::lots::{Lots, Ray, Seen};
+use super::rooms::sparkle;
+use super::wall::far_windows;
+use super::{Material, Point, Shader, color};
+use crate::lanes::{F, Lanes, V3, hash, when};
+use crate::render::layout::TOWN_FLOOR_STEP_M;
+
+/// A close layer of houses and, if the city has them, towers that rise out of it.
+const HOUSES: Lots = Lots { size_m: [52.0, 44.0], filled: [0.6, 1.0], height_word: 2, steps: 4 };
+const TOWERS: Lots = Lots { size_m: [92.0, 76.0], filled: [0.3, 0.56], height_word: 3, steps: 5 };
+
+/// Boxes melt into the painted blocks between these sizes of pixel.
+const FADE_M: [f32; 2] = [13.0, 7.5];
+const DISTRICT_M: f32 = 620.0;
+const STOREY_M: f32 = 3.4;
+
+impl<L: Lanes> Shader<'_, L> {
+    /// `floor` is the byte for the altitude that the boxes stand at, from 0 to 1.
+    #[inline(always)]
+    pub(super) fn outskirts(self, point: &Point<L>, ground: Material<L>, share: F<L>, floor: F<L>) -> Material<L> {
+        let (env, fall) = (self.env, -point.view.dot(point.up));
+        // From close by, or from among them, boxes would be seen to be paint.
+        let far_m = (point.distance_m * self.lens.perspective()).max(point.pixel_m * 1000.0);
+        // From straight above, the flat painted blocks are quieter and do as well.
+        let strength = far_m.ramp(1300.0, 1800.0)
+            * point.pixel_m.ramp(FADE_M[0], FADE_M[1])
+            * fall.ramp(0.02, 0.06).min(fall.ramp(0.97, 0.85));
+        when!((strength * env.houses_m()).gt(0.0), ground, {
+            let (fall, floor_m) = (fall.max(0.02), floor * (255.0 * TOWN_FLOOR_STEP_M) + env.lowest_floor_m());
+            let foot = self.place(point) + point.view * ((self.altitude_m(point) - floor_m) / fall);
+            let axes = self.district(foot, point.up);
+            let ray = Ray::new(foot, point.view, axes, fall, point.pixel_m);
+
+            let grown = far_m.ramp(1500.0, 2300.0).max(0.01);
+            // A shallow view would run out of steps above the lower roofs.
+            let houses_m = env.houses_m().min(fall * (HOUSES.reach_m() * 1.8)) * grown;
+            let seen = when!(env.towers_m().gt(0.0), Seen::nothing(self.l), {
+                let heights_m = [houses_m * 0.9, houses_m + env.towers_m().min(fall * TOWERS.reach_m()) * grown];
+                ray.trace(self.banks.frame, TOWERS, heights_m, share.ramp(0.2, 0.6) * strength, Seen::nothing(self.l))
+            });
+            let opacity = share.ramp(0.05, 0.35) * strength;
+            let seen = ray.trace(self.banks.frame, HOUSES, [self.l.f(0.0), houses_m], opacity, seen);
+            self.boxes(point, ground, &ray, axes, seen, [opacity, houses_m])
+        })
+    }
+
+    /// The axes of the lots. In a city with no one grid, each district has its own.
+    #[inline(always)]
+    fn district(self, place: V3<L>, up: V3<L>) -> [V3<L>; 2] {
+        let (streets, square) = (self.env.streets(), up.cross(self.env.streets()));
+        let row = (place.dot(square) * (1.0 / DISTRICT_M)).floor();
+        let luck =
+            hash(hash(row.truncate()) + (place.dot(streets) * (1.0 / DISTRICT_M) + row * 0.37).floor().truncate());
+        let along = (square * ((luck.field(24, 8) * (1.0 / 128.0) - 1.0) * self.env.disorder()) + streets).normalize();
+        [along, up.cross(along)]
+    }
+
+    #[inline(always)]
+    fn boxes(
+        self,
+        point: &Point<L>,
+        ground: Material<L>,
+        ray: &Ray<L>,
+        axes: [V3<L>; 2],
+        seen: Seen<L>,
+        [opacity, houses_m]: [F<L>; 2],
+    ) -> Material<L> {
+        let (l, env, walled) = (self.l, self.env, seen.faces.x + seen.faces.y);
+        let (travel_m, bare) = (seen.travel_m / walled.max(1e-3), 1.0 - walled - seen.faces.z);
+        let (height_m, pixel) = (travel_m * point.view.dot(point.up), point.pixel_m * (1.0 / STOREY_M));
+        let along_m = ray.foot_m[0] + ray.foot_m[1] + (ray.heading[0] + ray.heading[1]) * travel_m;
+        let at = [along_m * (1.0 / STOREY_M), height_m * (1.0 / STOREY_M)];
+        let windows =
+            far_windows(at, [pixel * 1.4, pixel], [0.7 / pixel, 1.0 / pixel]) * 0.62 + env.towers_m() * 0.0016;
+        let walls = linear_sum(seen.walls, walled) * (1.0 - windows);
+
+        // Each box stands in the shadow of its neighbours, up to a height that falls as the sun climbs.
+        let (sun_rise, rise) = (env.sun().dot(point.up), height_m / houses_m);
+        let in_sun = (rise + sun_rise * 2.2 - env.towers_m() * 0.007 - seen.luck.field(6, 4) * 0.045).ramp(0.55, 0.95);
+        let street = opacity * bare;
+        let glow = when!(env.lights().gt(0.0), ground.glow * bare, {
+            let pixel = pixel.max(0.5);
+            let rooms = sparkle(at, [pixel * 1.4, pixel], seen.luck, env.lights() * 0.22 / pixel.squared().max(1.0))
+                * (walled * 0.85);
+            let lamps = walls * self.street_light(height_m) * env.lights();
+            l.v3([0.95, 0.64, 0.34]) * rooms
+                + lamps
+                + l.v3([0.045, 0.027, 0.012]) * (street * env.lights())
+                + ground.glow * (bare * 1.5 + seen.faces.z * 0.1)
+        });
+        Material {
+            albedo: linear_sum(seen.roofs, seen.faces.z)
+                + walls
+                + ground.albedo * (bare - street)
+                + l.v3([0.16, 0.16, 0.15]) * street,
+            normal: point.up * seen.faces.z + ground.normal * bare
+                - axes[0] * (seen.faces.x * ray.way(0))
+                - axes[1] * (seen.faces.y * ray.way(1)),
+            openness: seen.faces.z + walled * (rise.min(1.6) * 0.3 + 0.45) + ground.openness * (bare - street * 0.3),
+            sunlit: 1.0 - walled * (1.0 - in_sun) - street * sun_rise.ramp(0.9, 0.15),
+            glow,
+            ..ground
+        }
+    }
+}
+
+/// Of sRGB colours whose shares add up to `total`.
+#[inline(always)]
+fn linear_sum<L: Lanes>(sum: V3<L>, total: F<L>) -> V3<L> {
+    color::linear(sum * (1.0 / total.max(1e-3))) * total
+}
