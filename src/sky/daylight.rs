@@ -139,9 +139,11 @@ impl Grading {
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
         let deck = self.grey * (0.66 + 0.42 * rise) + self.veiled_sun * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
-        // A low sun gets in under the edge of the deck, and colours its base. The haze below it stays cool.
-        let rim =
-            self.grey * DECK_RIM * (self.low_sun * (1.6 + cos_azimuth) * rise * 36.0 / (1.0 + rise * rise * 420.0));
+        // A low sun gets in under the edge of the deck, and colours its base. The haze below it is cooler.
+        let rim = self.grey
+            * DECK_RIM
+            * (self.low_sun * (1.6 + cos_azimuth) * (0.3 + 0.7 * smoothstep(-0.1, 0.22, sin_elevation))
+                / (1.0 + rise * 9.0));
         let overcast = deck + rim;
         let night = NIGHT_ZENITH.lerp(NIGHT_HORIZON, 1.0 / (1.0 + rise * 11.0)).lerp(NIGHT_CLOUD, self.greyness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))

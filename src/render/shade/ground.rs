@@ -95,7 +95,7 @@ impl<L: Lanes> Shader<'_, L> {
         let (place, stretch) = (self.place(point), per_level.min(6.0));
         let [east, south] = [self.l.v3([1.0, 0.0, 0.0]), self.l.v3([0.0, 0.0, 1.0])];
         let pixel_m = [point.pixel_along_m(east, stretch) * 0.8, point.pixel_along_m(south, stretch) * 0.8];
-        sparkle([place.x, place.z], pixel_m, self.l.u(0), light.ramp(0.1, 0.4) * 0.45) * 16.0 + 1.0
+        sparkle([place.x, place.z], pixel_m, self.l.u(0), light.ramp(0.1, 0.4) * 0.45) * 8.0 + 1.4
     }
 
     /// Near ground seen edge on is read three times along the pixel, or road markings would be jagged.

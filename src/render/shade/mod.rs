@@ -7,6 +7,7 @@ mod face;
 mod glass;
 mod ground;
 mod interior;
+mod lamplight;
 mod light;
 mod lots;
 mod outskirts;

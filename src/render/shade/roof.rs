@@ -1,7 +1,7 @@
 //! Roofs and undersides: tiles, seamed metal, and flat roofs with their clutter.
 
 use super::face::{Face, band, direction, stripes};
-use super::rooms::FLOODLIGHT;
+use super::lamplight::FLOODLIGHT;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
 use crate::lanes::{F, Lanes, U, V3, hash, noise, when};

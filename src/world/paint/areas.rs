@@ -38,11 +38,8 @@ pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
             AreaKind::Forest => canvas.fill_from(woods.get_or_insert_with(|| natural::woods(land, grid))),
             AreaKind::Rock => {
                 let rocks = rocks.get_or_insert_with(|| natural::rocks(grid));
-                canvas.fill_from(&if detail == Detail::Picture {
-                    natural::frayed(rocks, atlas.region(area))
-                } else {
-                    rocks.clone()
-                });
+                let frayed = (detail == Detail::Picture).then(|| natural::frayed(rocks, atlas.region(area))).flatten();
+                canvas.fill_from(frayed.as_ref().unwrap_or(rocks));
             }
             AreaKind::Farmland if size_m.max_element() > LARGEST_FIELD_M => {
                 canvas.fill_from(farms.get_or_insert_with(|| patchwork::farms(grid)))

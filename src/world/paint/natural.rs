@@ -240,17 +240,18 @@ pub fn rocks(grid: Grid) -> Field<Ink> {
 }
 
 /// Rock with scrub growing in from the edge of its region, since no scree ends along a mapper's line.
-pub fn frayed(rocks: &Field<Ink>, region: &Region) -> Field<Ink> {
+/// `None` where cells are too large to show it.
+pub fn frayed(rocks: &Field<Ink>, region: &Region) -> Option<Field<Ink>> {
     let coarse = rocks.grid.coarsened_to((rocks.grid.shift + 1).max(2));
     if coarse.shift > 3 {
-        return rocks.clone();
+        return None;
     }
     let reach = 8 >> coarse.shift;
     let mut mask = Mask::new(coarse.padded(reach));
     mask.region(region);
     let inside = mask.coverage().blurred(reach).resampled(rocks.grid);
     let overgrown = inside.zip(&STONES.on(rocks.grid), |inside, stones| ramp(0.62, 0.48, inside + stones * 0.4));
-    rocks.zip(&overgrown, |rock, share| rock.mix(palette::SCRUB, share))
+    Some(rocks.zip(&overgrown, |rock, share| rock.mix(palette::SCRUB, share)))
 }
 
 /// How settled a place is: up to 0.5 beside a lone house, and 1 or more in a village.
