@@ -134,6 +134,11 @@ pub enum Pattern {
     Deck,
 }
 
+impl Pattern {
+    /// Those with a ground floor of shops.
+    pub const WITH_SHOPS: [Self; 3] = [Self::Flats, Self::Office, Self::Glass];
+}
+
 /// Closed and wound outwards. Faces share no vertices.
 #[derive(Debug, Clone, Default)]
 pub struct Mesh {

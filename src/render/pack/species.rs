@@ -62,11 +62,8 @@ pub fn post(stout: bool) -> (Model, Vec<u32>) {
     let mut shaper = Shaper { builder: Builder::after(Vec::new()), draws: 0 };
     let radius = Post::POLE_RADIUS * if stout { 2.5 } else { 1.0 };
     // Rings of the pole, as height and radius.
-    let ring = |(height, radius): (f32, f32)| {
-        Vec::from_iter((0..6).map(|side| (around(side as f32 / 6.0) * radius + Vec3::Y * height).extend(0.0)))
-    };
-    let rings =
-        [(-0.08, radius * 1.5), (0.1, radius * 1.5), (0.12, radius), (0.97, radius * 0.8), (0.975, 0.0)].map(ring);
+    let rings = [(-0.08, radius * 1.5), (0.1, radius * 1.5), (0.12, radius), (0.97, radius * 0.8), (0.975, 0.0)]
+        .map(|(height, radius)| ring(Vec3::Y * height, radius, 6));
     rings.array_windows().for_each(|[below, above]| shaper.band(below, above, POLE));
     // Sections of the arm and then the housing, as reach, height and half width. The lamp is the housing's lower half.
     let section = |(reach, height, half): (f32, f32, f32)| {
@@ -144,10 +141,7 @@ impl Shaper {
     }
 
     fn limb(&mut self, from: Vec3, to: Vec3, radii: [f32; 2], sides: usize) {
-        let ring = |centre: Vec3, radius: f32| -> Vec<Vec4> {
-            (0..sides).map(|side| (centre + around(side as f32 / sides as f32) * radius).extend(0.0)).collect()
-        };
-        self.band(&ring(from, radii[0]), &ring(to, radii[1]), BARK);
+        self.band(&ring(from, radii[0], sides), &ring(to, radii[1], sides), BARK);
     }
 
     /// Seen from both sides.
@@ -205,6 +199,10 @@ impl Shaper {
             }
         }
     }
+}
+
+fn ring(centre: Vec3, radius: f32, sides: usize) -> Vec<Vec4> {
+    (0..sides).map(|side| (centre + around(side as f32 / sides as f32) * radius).extend(0.0)).collect()
 }
 
 /// A level unit vector, turning anticlockwise from above.

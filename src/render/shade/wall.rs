@@ -245,7 +245,8 @@ fn plant_floors<L: Lanes>(face: &Face<L>, grid: &InGrid<L>) -> F<L> {
 
 #[inline(always)]
 pub(super) fn has_shops<L: Lanes>(face: &Face<L>) -> M<L> {
-    face.is(Pattern::Flats) | face.is(Pattern::Office) | face.is(Pattern::Glass)
+    let [a, b, c] = Pattern::WITH_SHOPS;
+    face.is(a) | face.is(b) | face.is(c)
 }
 
 #[inline(always)]

@@ -44,13 +44,13 @@ fn has_kerbs(line: &Line) -> bool {
 /// The directions in which a line leaves one of its points, each with how far to its left the two kerbs lie.
 fn arms(line: &Line, vertex: usize) -> impl Iterator<Item = (DVec2, [f64; 2])> {
     let junction = line.points[vertex];
-    let ways: [Vec<DVec2>; 2] =
-        [line.points[..=vertex].iter().rev().copied().collect(), line.points[vertex..].to_vec()];
-    ways.into_iter().filter_map(move |way| {
-        let mut edges = way.array_windows();
-        let &[from, to] = edges.clone().find(|[_, to]| to.distance(junction) > ARM_M).or(edges.next_back())?;
+    let is_far = move |[_, to]: &[DVec2; 2]| to.distance(junction) > ARM_M;
+    let mut back = line.points[..=vertex].array_windows().rev().map(|&[to, from]| [from, to]);
+    let mut on = line.points[vertex..].array_windows().copied();
+    let edges = [back.clone().find(is_far).or(back.next_back()), on.clone().find(is_far).or(on.next_back())];
+    edges.into_iter().flatten().map(move |[from, to]| {
         let along = (to - from).normalize_or_zero();
-        Some((along, [1.0, -1.0].map(|side| along.perp_dot(from - junction) + side * line.width_m / 2.0)))
+        (along, [1.0, -1.0].map(|side| along.perp_dot(from - junction) + side * line.width_m / 2.0))
     })
 }
 

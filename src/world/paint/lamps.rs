@@ -84,8 +84,7 @@ pub fn lamplight(
     asked: Grid,
     unmapped: Option<&Field<f32>>,
 ) -> Option<Field<[f32; 2]>> {
-    let page_shift = asked.shift + (asked.width - 1).ilog2() as i32;
-    let grid = asked.coarsened_to(FINEST_SHIFT.min(page_shift));
+    let grid = asked.coarsened_to(FINEST_SHIFT.min(asked.page_shift()));
     let halo_grid = grid.coarsened_to(HALO_SHIFT).padded(2 * HALO_BLUR);
     let mut lines = lit_lines(painter, land, halo_grid.bounds());
     lines.retain(|(_, line, _)| !line.bridge);
@@ -130,9 +129,8 @@ fn shop_fronts(land: &Land, grid: Grid) -> Field<f32> {
     let mut mask = Mask::new(grid.padded(4));
     let near = land.atlas.buildings.touching(mask.grid().bounds()).into_iter();
     let solids = near.flat_map(|building| &land.atlas.city.buildings[building].solids);
-    let has_shops = |pattern| matches!(pattern, Pattern::Flats | Pattern::Office | Pattern::Glass);
     solids
-        .filter(|solid| solid.min_height_m == 0.0 && has_shops(solid.wall.pattern))
+        .filter(|solid| solid.min_height_m == 0.0 && Pattern::WITH_SHOPS.contains(&solid.wall.pattern))
         .for_each(|solid| mask.ring(&solid.plan.outer));
     mask.coverage().blurred(2).blurred(2).zip(&SHOPS.on(grid), |near, busy| near * ramp(-0.7, 0.5, busy))
 }

@@ -76,7 +76,7 @@ impl Painter {
     /// The finished colours, on a smaller grid over the same span if they are all alike.
     pub fn cover(&self, ground: &Ground, grid: Grid) -> Field<CoverTexel> {
         if water::is_open_sea(ground, grid) {
-            let corners = grid.coarsened_to(grid.shift + (grid.width - 1).ilog2() as i32);
+            let corners = grid.coarsened_to(grid.page_shift());
             return Field::filled(corners, palette::SEA.mottled(0.0));
         }
         canvas::finished(&self.inks(ground, grid, Detail::Picture), &MOTTLE.smooth_on(grid))

@@ -13,8 +13,7 @@ const MARGIN_SHIFT: i32 = 6;
 
 /// `None` where there is neither. Lamps are left out unless they are `lit`.
 pub fn town(painter: &Painter, ground: &Ground, grid: Grid, lit: bool) -> Option<Field<TownTexel>> {
-    let page_shift = grid.shift + (grid.width - 1).ilog2() as i32;
-    let coarse = grid.coarsened_to((grid.shift + 2).max(0).min(page_shift));
+    let coarse = grid.coarsened_to((grid.shift + 2).max(0).min(grid.page_shift()));
     let unmapped = unmapped(painter, ground, coarse);
     let light = lit.then(|| lamps::lamplight(painter, &ground.land, grid, unmapped.as_ref())).flatten();
     let Some(unmapped) = unmapped else {

@@ -100,6 +100,11 @@ impl Grid {
         Self { x, y, width: self.width + 2 * nodes, height: self.height + 2 * nodes, ..self }
     }
 
+    /// The shift of one cell that spans a page's grid.
+    pub fn page_shift(self) -> i32 {
+        self.shift + (self.width - 1).ilog2() as i32
+    }
+
     pub fn cell_m(self) -> f64 {
         power_of_two(self.shift)
     }
