@@ -50,6 +50,11 @@ pub struct Solid {
 }
 
 impl Building {
+    /// Varies its facades. It comes from the source, so that hiding one building changes no other.
+    pub(crate) fn seed(&self) -> u32 {
+        self.source.bytes().fold(0, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()))
+    }
+
     /// Tall halls and monuments are.
     pub(crate) fn is_floodlit(&self) -> bool {
         let is_grand = |solid: &Solid| matches!(solid.wall.pattern, Pattern::Hall | Pattern::Monument);

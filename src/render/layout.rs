@@ -124,21 +124,13 @@ impl Casters {
             Self::Terrain => (3.2, 6.0),
         }
     }
-
-    /// Mirroring a page swaps which sides of triangles are culled.
-    pub fn handedness(self) -> f32 {
-        match self {
-            Self::Built => 1.0,
-            Self::Terrain => -1.0,
-        }
-    }
 }
 
 /// The factor on the blur of built shadows on near ground seen edge on, where a pixel is long and sharp edges would be
 /// jagged. Far ground goes without, since each further level of shadows needs its own meshes.
 #[inline(always)]
 pub fn grazing_blur<L: Lanes>(per_facing: F<L>, pixel_m: F<L>) -> F<L> {
-    ((per_facing * 0.75 - 3.0).min(12.0) * pixel_m.ramp(0.25, 0.08)).max(1.0)
+    ((per_facing * 0.4 - 1.4).min(12.0) * pixel_m.ramp(0.25, 0.08)).max(1.0)
 }
 
 /// The picture of mirror images: a cell's size, its steps to a light of 1, and how far ripples move a read.
@@ -225,9 +217,11 @@ uniforms! {
     /// The light and weather of a frame. Colours are those of [`crate::sky::daylight::Daylight`].
     Environment at ENVIRONMENT, read by EnvironmentLanes {
         sun: Vec3,
-        /// The axes of shadow pages.
-        sun_right: Vec3,
-        sun_down: Vec3,
+        /// The axes of each set of shadow pages.
+        built_right: Vec3,
+        built_down: Vec3,
+        terrain_right: Vec3,
+        terrain_down: Vec3,
         /// Level, and towards the sun.
         sunward: Vec3,
         eye_altitude_m: f32,

@@ -153,11 +153,11 @@ pub struct Chunk {
 }
 
 /// What a face belongs to and what stands around it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct FaceSetting {
     /// As in the id pass.
     pub id: u32,
-    /// Varies the pattern. It comes from the source, so that hiding one building changes no other.
+    /// Varies the pattern.
     pub seed: u32,
     /// From 0 to 7. Where solids overlap in one plane, the higher rank shows.
     pub rank: u8,

@@ -7,7 +7,7 @@ use super::ground::{Quay, Surface};
 use super::paint::Lamp;
 use super::raster::{Bounds, Grid};
 use super::{PageKey, World, paint};
-use crate::city::Finish;
+use crate::city::{Face, FaceKind, Finish, Mesh};
 
 /// Fronts are found 512 m at a time.
 const LEVEL: u8 = 9;
@@ -34,12 +34,18 @@ pub struct Shore {
     pub far_side_m: f64,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum Front {
     /// Its outside is on the right.
     Wall {
         ends: [DVec2; 2],
         finish: Finish,
+    },
+    /// A whole wall, for its windows, and how far they go on below its base.
+    Facade {
+        wall: Face,
+        seed: u32,
+        below_m: f64,
     },
     Lamp {
         foot: DVec2,
@@ -93,15 +99,22 @@ impl World {
             };
             let shores = Vec::from_iter(quayside.into_iter().chain(open));
             let seats = if shores.is_empty() { Vec::new() } else { self.seats(building) };
-            for (solid, seat) in atlas.city.buildings[building].solids.iter().zip(seats) {
-                let ring = solid.plan.outer.iter().chain(solid.plan.outer.first()).copied();
-                for &ends in subdivided(ring, LONGEST_FRONT_M).array_windows() {
-                    let facing = |shore: &Shore| (ends[0] - ends[1]).perp().normalize_or_zero().dot(shore.waterward);
+            let building = &atlas.city.buildings[building];
+            for (solid, seat) in building.solids.iter().zip(seats) {
+                let mut mesh = Mesh::default();
+                solid.add_to(&mut mesh, seat, 0.0);
+                for wall in mesh.faces.into_iter().filter(|face| face.kind == FaceKind::Wall) {
+                    let (from, outward) = (wall.origin.truncate(), wall.normal.truncate());
+                    let facing = |shore: &Shore| outward.dot(shore.waterward);
                     let best = shores.iter().max_by(|a, b| facing(a).total_cmp(&facing(b)));
-                    if let Some(&shore) = best.filter(|shore| facing(shore) > -0.5) {
-                        let eaves_m = seat.ground_m.max(shore.level_m) + solid.height_m - solid.roof.height_m / 2.0;
-                        fronts.push((Front::Wall { ends, finish: solid.wall }, eaves_m, shore));
-                    }
+                    let is_outer = !solid.plan.holes.iter().any(|courtyard| courtyard.contains(&from));
+                    let Some(&shore) = best.filter(|shore| is_outer && facing(shore) > -0.5) else { continue };
+                    let eaves_m = seat.ground_m.max(shore.level_m) + solid.height_m - solid.roof.height_m / 2.0;
+                    let points = subdivided([from, from + outward.perp() * wall.size_m.x].into_iter(), LONGEST_FRONT_M);
+                    let lengths = points.array_windows().map(|&ends| Front::Wall { ends, finish: solid.wall });
+                    let below_m = seat.ground_m - seat.floor_m.max(shore.level_m);
+                    let facade = Front::Facade { wall, seed: building.seed(), below_m };
+                    fronts.extend(lengths.chain([facade]).map(|front| (front, eaves_m, shore)));
                 }
             }
         }

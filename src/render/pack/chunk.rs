@@ -1,6 +1,6 @@
 //! A chunk's faces as records, and its triangles as clusters.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use super::clusters::Builder;
 use super::facade::{self, Facade};
@@ -12,6 +12,11 @@ use crate::world::{FaceSetting, World};
 
 /// A cluster this full ends with its solid, which keeps its bounds tight.
 const FULL_ENOUGH_TRIANGLES: usize = 64;
+
+/// A tomb or a kiosk no wider and taller than this falls between the shadows' texels once pixels are a metre wide.
+/// A field of them would beat against that grid, so they then cast nothing.
+const SLIGHT_M: DVec2 = DVec2::new(3.0, 6.0);
+const SLIGHT_CASTS_BELOW_M: f32 = 1.0;
 
 pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) {
     let (chunk, bounds) = (world.chunk(index, tolerance_m), world.chunks()[index]);
@@ -39,16 +44,21 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
         for index in range.filter(|&face| !buried(&mesh.faces[face])) {
             let glazed = main_wall.and_then(|wall| facade::carried_up(mesh, &mesh.faces[index], wall));
             let face = glazed.as_ref().unwrap_or(&mesh.faces[index]);
+            faces.push((index, face.kind, (records.len() / RECORD_WORDS) as u32));
             records.extend(record(&patch, face, &chunk.settings[index], main_wall));
-            faces.push((index, face.kind));
         }
-        solids.push(faces);
+        let is_slight = faces.len() <= 6 && main_wall.is_some_and(|wall| wall.size_m.cmplt(SLIGHT_M).all());
+        solids.push((if is_slight { SLIGHT_CASTS_BELOW_M } else { f32::INFINITY }, faces));
     }
+    solids.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut builder = Builder::after(records);
-    let mut numbers = 0..;
-    for faces in solids {
-        for ((face, kind), number) in faces.into_iter().zip(&mut numbers) {
+    for (casts_below_m, faces) in solids {
+        if casts_below_m != builder.casts_below_m {
+            builder.close();
+            builder.casts_below_m = casts_below_m;
+        }
+        for (face, kind, number) in faces {
             let (rank, face) = (f32::from(chunk.settings[face].rank), &mesh.faces[face]);
             let triangles = &mesh.triangles[face.triangles.start as usize..face.triangles.end as usize];
             for triangle in triangles.chunks(2).flat_map(fanned) {
@@ -65,7 +75,7 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
 }
 
 /// The eight words that `shade::face` reads.
-fn record(patch: &Patch, face: &Face, setting: &FaceSetting, main_wall: Option<&Face>) -> [u32; RECORD_WORDS] {
+pub fn record(patch: &Patch, face: &Face, setting: &FaceSetting, main_wall: Option<&Face>) -> [u32; RECORD_WORDS] {
     let [x, y, z] = patch.to_render(face.origin).as_vec3().to_array().map(f32::to_bits);
     let size_m = face.size_m.as_vec2();
     let (facade, extent) = if face.kind == FaceKind::Wall {

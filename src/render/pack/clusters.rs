@@ -16,8 +16,8 @@ pub struct Cluster {
     pub vertices: u8,
     pub triangles: u8,
     pub first_face: u32,
-    /// Skirts cast no shadow.
-    pub casts: bool,
+    /// It casts a shadow for pixels finer than this.
+    pub casts_below_m: f32,
 }
 
 /// Slots in the table that finds repeated vertices.
@@ -33,7 +33,7 @@ pub struct Builder {
     first_face: u32,
     /// The direction in which a vertex's fourth value can move it.
     pub morph_axis: Vec3,
-    pub casts: bool,
+    pub casts_below_m: f32,
 }
 
 impl Builder {
@@ -47,7 +47,7 @@ impl Builder {
             recent: [0; SLOTS],
             first_face: 0,
             morph_axis: Vec3::ZERO,
-            casts: true,
+            casts_below_m: f32::INFINITY,
         }
     }
 
@@ -90,7 +90,7 @@ impl Builder {
             vertices: self.vertices.len() as u8,
             triangles: self.triangles.len() as u8,
             first_face: self.first_face,
-            casts: self.casts,
+            casts_below_m: self.casts_below_m,
         });
         for axis in 0..4 {
             self.words.extend(self.vertices.iter().map(|vertex| vertex[axis].to_bits()));

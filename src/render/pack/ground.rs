@@ -57,7 +57,7 @@ pub fn pack(world: &World, key: PageKey, cells: u16) -> (Model, Vec<u32>) {
         }
         builder.close();
     }
-    builder.casts = false;
+    builder.casts_below_m = 0.0;
     let drop = (builder.morph_axis * skirt_depth_m(key, &page) as f32).extend(0.0);
     for side in 0..4 {
         let rim = |step: usize| [at(step, 0), at(steps, step), at(steps - step, steps), at(0, steps - step)][side];

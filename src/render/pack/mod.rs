@@ -8,6 +8,7 @@ mod layers;
 mod species;
 mod trees;
 
+pub use chunk::record;
 pub use clusters::Cluster;
 use glam::Vec3;
 pub use ground::{morph_targets_m, skirt_depth_m};

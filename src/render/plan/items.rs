@@ -34,7 +34,7 @@ pub struct Placer<'a> {
     projection: &'a Projection,
     region: Rect,
     shapes: &'a Shapes,
-    /// Shadow pages take no skirts, and judge trees by this size of pixel.
+    /// Shadow pages judge trees and clusters by this size of pixel.
     caster_pixel_m: Option<f32>,
 }
 
@@ -59,7 +59,8 @@ impl<'a> Placer<'a> {
             }
         };
         let anchor = self.relative(model.anchor);
-        for cluster in model.clusters.iter().filter(|cluster| cluster.casts || self.caster_pixel_m.is_none()) {
+        let is_drawn = |cluster: &&Cluster| self.caster_pixel_m.is_none_or(|pixel_m| pixel_m < cluster.casts_below_m);
+        for cluster in model.clusters.iter().filter(is_drawn) {
             let item = item(model.anchor, shape, offset, cluster, surface);
             out.extend(self.placed(anchor + cluster.centre, cluster.half_m, item));
         }

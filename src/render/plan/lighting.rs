@@ -6,7 +6,7 @@ use super::camera::Camera;
 use super::shadow_grid::ShadowGrid;
 use super::typical;
 use crate::geo::render_from_enu;
-use crate::render::layout::{DOME, Environment, RECORDS};
+use crate::render::layout::{Casters, DOME, Environment, RECORDS};
 use crate::render::pack::lowest_floor_m;
 use crate::sky::daylight::{Conditions, DOME_COLUMNS, DOME_ROWS, Daylight, MOON_SIN_ELEVATION};
 use crate::sky::{Atmosphere, Sky};
@@ -94,6 +94,8 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
     let [houses_m, towers_m] = typical::layers_m(world.character());
     // A low sun misses the streets, and lights them from the upper floors.
     let upper_floors = (0.5 - sky.sun.dot(zenith) as f32).max(0.0) * 0.085;
+    let [[built_right, built_down, _], [terrain_right, terrain_down, _]] =
+        [Casters::Built, Casters::Terrain].map(|casters| grid.axes(casters).map(DVec3::as_vec3));
     Environment {
         streets: render_from_enu(world.character().streets.extend(0.0)).as_vec3(),
         // A tower would be cut in two where districts meet.
@@ -105,8 +107,10 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
             + camera.projection.zenith * MOON_SIN_ELEVATION,
         moonlight: daylight.moon,
         sun: sky.sun.as_vec3(),
-        sun_right: grid.right.as_vec3(),
-        sun_down: grid.down.as_vec3(),
+        built_right,
+        built_down,
+        terrain_right,
+        terrain_down,
         sunward,
         eye_altitude_m: camera.place.z as f32,
         eye_wrapped: (camera.view.eye - (camera.view.eye / NOISE_PERIOD_M).round() * NOISE_PERIOD_M).as_vec3(),

@@ -12,14 +12,19 @@ use crate::geo::Patch;
 use crate::lanes::{Lanes, Scalar};
 use crate::render::bounds::Bounds;
 use crate::render::layout::{Environment, REFLECTION_CELL_PX, Rect};
-use crate::render::pack::{color_word, random};
-use crate::render::shade::color;
-use crate::world::{Front, LONGEST_FRONT_M, Mirrored, PageKey, World};
+use crate::render::pack::{color_word, record};
+use crate::render::shade::{color, lit_bays};
+use crate::world::{FaceSetting, Front, LONGEST_FRONT_M, Mirrored, PageKey, World};
 
 /// How far ripples draw out the image of a wall, and of a light, in radians.
 const WALL_SPREAD_RAD: f64 = 0.012;
 const LIGHT_SPREAD_RAD: f64 = 0.065;
 const LIGHT_HALF_WIDTH_M: f64 = 2.0;
+
+/// The light of windows and floodlights.
+const WARM: Vec3 = Vec3::new(1.0, 0.75, 0.45);
+/// A tower's streaks grow longer rather than brighter: this much lit glass in one bay gives half the most.
+const HALF_BRIGHT_M2: f32 = 14.0;
 
 /// Images fade out between these sizes of pixel.
 const FADE_M: [f64; 2] = [3.0, 4.5];
@@ -35,8 +40,10 @@ struct Source {
     height_m: f64,
     waterward: DVec3,
     far_side_m: f64,
-    /// From one end of a wall to the other, and its albedo.
-    wall: Option<(DVec3, Vec3)>,
+    /// From one end of its length of wall to the other.
+    side: Option<DVec3>,
+    /// If the wall itself is mirrored.
+    albedo: Option<Vec3>,
     light: Vec3,
 }
 
@@ -64,7 +71,7 @@ impl Reflections {
         let sources = seen.into_par_iter().flat_map_iter(|(key, _, sources)| {
             sources.get_or_init(|| {
                 let patch = world.frame().patch(key.centre(), key.side_m());
-                world.waterfront(*key).into_iter().map(|front| Source::new(&patch, front)).collect()
+                world.waterfront(*key).into_iter().flat_map(|front| Source::all(&patch, front)).collect()
             })
         });
         sources.flat_map_iter(|source| source.streaks(camera, light)).flatten().collect()
@@ -72,28 +79,35 @@ impl Reflections {
 }
 
 impl Source {
-    fn new(patch: &Patch, (front, top_m, shore): Mirrored) -> Self {
+    fn all(patch: &Patch, (front, top_m, shore): Mirrored) -> Vec<Self> {
         let at = |point: DVec2| patch.to_render(point.extend(shore.level_m));
-        let (place, wall, light) = match front {
-            Front::Lamp { foot, light } => (foot, None, Vec3::from(light)),
+        let source = |place: DVec2, side: Option<DVec3>, albedo: Option<Vec3>, light: Vec3| {
+            let (foot, far_side_m) = (at(place), shore.far_side_m);
+            let waterward = at(place + shore.waterward) - foot;
+            Self { foot, height_m: top_m - shore.level_m, waterward, far_side_m, side, albedo, light }
+        };
+        match front {
+            Front::Lamp { foot, light } => vec![source(foot, None, None, light.into())],
             Front::Wall { ends: [from, to], finish } => {
                 let albedo = color::linear(color::channels(Scalar.u(color_word(finish.color, 0))));
-                let luck = random((from.x * 64.0) as i32 as u32 ^ ((from.y * 64.0) as i32 as u32).rotate_left(16));
-                let length = from.distance(to) as f32 / LONGEST_FRONT_M as f32;
-                let lit = match finish.pattern {
-                    Pattern::Plain | Pattern::Unlit => 0.0,
-                    Pattern::Monument | Pattern::Lantern => length.sqrt() * 0.7,
-                    // A hall has few windows.
-                    Pattern::Hall => (length - luck * 2.0).max(0.0),
-                    _ => (length - luck).max(0.0),
-                };
-                let wall = (at(to) - at(from), Vec3::new(albedo.x.1, albedo.y.1, albedo.z.1));
-                (from.midpoint(to), Some(wall), Vec3::new(1.0, 0.75, 0.45) * (lit * lit * 0.9))
+                let floodlit = matches!(finish.pattern, Pattern::Monument | Pattern::Lantern);
+                let light = WARM * (f32::from(floodlit) * (from.distance(to) / LONGEST_FRONT_M) as f32 * 0.44);
+                let albedo = Vec3::new(albedo.x.1, albedo.y.1, albedo.z.1);
+                vec![source(from.midpoint(to), Some(at(to) - at(from)), Some(albedo), light)]
             }
-        };
-        let (foot, far_side_m) = (at(place), shore.far_side_m);
-        let waterward = at(place + shore.waterward) - foot;
-        Self { foot, height_m: top_m - shore.level_m, waterward, far_side_m, wall, light }
+            Front::Facade { wall, seed, below_m } => {
+                let setting = FaceSetting { seed, ..FaceSetting::default() };
+                let bays = lit_bays(record(patch, &wall, &setting, None), (below_m / wall.size_m.y) as f32);
+                let (from, step) =
+                    (wall.origin.truncate(), wall.normal.truncate().perp() * wall.size_m.x / bays.len() as f64);
+                let side = Some(at(from + step) - at(from));
+                let column = |(lit_m2, bay): (f32, u32)| {
+                    let light = WARM * (lit_m2 / (lit_m2 + HALF_BRIGHT_M2) * 0.6);
+                    source(from + step * (f64::from(bay) + 0.5), side, None, light)
+                };
+                bays.into_iter().zip(0..).filter(|bay| bay.0 > 0.0).map(column).collect()
+            }
+        }
     }
 
     /// Of the wall, and of its light.
@@ -101,7 +115,7 @@ impl Source {
         let (up, to_eye) = (camera.projection.zenith.as_dvec3(), camera.view.eye - self.foot);
         let (eye_m, level) = (to_eye.dot(up), to_eye.reject_from_normalized(up));
         let (distance_m, pixel_m) = (level.length(), camera.pixel_m(to_eye.length()));
-        let normal = self.wall.map_or(level, |(side, _)| side.cross(up)).normalize_or_zero();
+        let normal = self.side.map_or(level, |side| side.cross(up)).normalize_or_zero();
         let turned = normal.dot(level) / distance_m;
         // From the land's side, the image would fall on the land.
         let facing = self.waterward.dot(level) / distance_m;
@@ -128,7 +142,7 @@ impl Source {
                 light: light * (strength * (width * (length_m / whole_m).sqrt()) as f32),
             })
         };
-        let wall = self.wall.and_then(|(side, albedo)| {
+        let wall = self.side.zip(self.albedo).and_then(|(side, albedo)| {
             // Part of it is windows, and a low sun seldom reaches it.
             let in_sun = (light.sun.y * 3.0 - 0.2).clamp(0.0, 0.9);
             let sunlight = light.sun_at_eye * (normal.as_vec3().dot(light.sun).max(0.0) * in_sun);

@@ -1,5 +1,7 @@
 //! The fixed grid of shadow pages across the sun's rays, and which of its pages a view can sample.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use glam::{DVec2, DVec3};
 
 use super::camera::Camera;
@@ -29,19 +31,28 @@ pub fn page_m(level: u8) -> f64 {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ShadowGrid {
     pub sun: DVec3,
-    pub right: DVec3,
-    pub down: DVec3,
+    /// Right and down, for each set of casters.
+    axes: [[DVec3; 2]; 2],
 }
 
 impl ShadowGrid {
     pub fn new(sun: DVec3) -> Self {
         let right = DVec3::Y.cross(sun).normalize_or(DVec3::X);
-        Self { sun, right, down: right.cross(sun) }
+        let down = right.cross(sun);
+        // A ridge that ran along a row of texels would cast long steps, so the terrain's rows are diagonal.
+        // They are also mirrored, which swaps the sides of triangles that are culled.
+        Self { sun, axes: [[right, down], [(down - right) * FRAC_1_SQRT_2, (down + right) * FRAC_1_SQRT_2]] }
     }
 
     /// Right, down and forward, as the sun sees these casters.
     pub fn axes(&self, casters: Casters) -> [DVec3; 3] {
-        [self.right * f64::from(casters.handedness()), self.down, -self.sun]
+        let [right, down] = self.axes[casters as usize];
+        [right, down, -self.sun]
+    }
+
+    /// How far a box reaches from its centre, across the rays.
+    pub fn reach_m(&self, casters: Casters, bounds: &Bounds) -> DVec2 {
+        self.axes[casters as usize].map(|axis| bounds.reach_m(axis)).into()
     }
 
     pub fn across(&self, casters: Casters, point: DVec3) -> DVec2 {
@@ -58,7 +69,8 @@ impl ShadowGrid {
     /// All that can cast a shadow on the page.
     pub fn column(&self, key: ShadowKey) -> Volume {
         let (middle, half_m) = (self.middle(key), texel_m(key.level) * SHADOW_PAGE as f64 / 2.0);
-        Volume::new([self.right, -self.right, self.down, -self.down].map(|inward| (inward, middle - inward * half_m)))
+        let [right, down, _] = self.axes(key.casters);
+        Volume::new([right, -right, down, -down].map(|inward| (inward, middle - inward * half_m)))
     }
 }
 
@@ -91,7 +103,7 @@ impl Receivers<'_> {
         }
         let farthest_m = bounds.centre.distance(self.camera.view.eye) + bounds.half_m.length();
         let centre = self.grid.across(casters, bounds.centre);
-        let reach = DVec2::new(bounds.reach_m(self.grid.right), bounds.reach_m(self.grid.down));
+        let reach = self.grid.reach_m(casters, &bounds);
         let blur = if grazed { self.greatest_blur(&bounds, farthest_m) } else { 1.0 };
         for level in finest..=self.level(casters, self.camera.pixel_m(farthest_m * 1.002) * blur) {
             // Shading steps off its surface by at most 2.2 texels.

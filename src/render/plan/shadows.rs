@@ -76,7 +76,7 @@ impl Shadows {
             let (grid, texel_m) = (&self.grid, texel_m(key.level));
             let centre =
                 grid.across(key.casters, bounds.centre - grid.middle(*key)) / texel_m + SHADOW_PAGE as f64 / 2.0;
-            let reach = DVec2::new(bounds.reach_m(grid.right), bounds.reach_m(grid.down)) / texel_m + 4.0;
+            let reach = grid.reach_m(key.casters, bounds) / texel_m + 4.0;
             let farthest_m = bounds.centre.dot(grid.sun) - bounds.reach_m(grid.sun) - 100.0 * texel_m;
             (centre + reach).cmpgt(DVec2::new(rect.left.into(), rect.top.into())).all()
                 && (centre - reach).cmplt(DVec2::new(rect.right.into(), rect.bottom.into())).all()

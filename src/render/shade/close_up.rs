@@ -68,7 +68,8 @@ pub(super) fn close_up<L: Lanes>(
     let masonry = Pane::plain(opening, albedo, curtain, glass).masonry.mix(l.v3([0.55, 0.54, 0.5]), opening.frame);
     // Close up, a curtain wall's frame is bare metal, which parts the wall from what it mirrors.
     let metal = curtain * pixel_m.ramp(CLOSE_UP_M, 0.1);
-    let masonry = masonry + l.v3([0.42; 3]) * (metal * at.y_m.ramp(0.0, 4.0));
+    let above_plinth = ((at.y_m - grid.storey_m * (0.5 - grid.height * 0.5)) * at.per_pixel_y_m + 0.5).saturate();
+    let masonry = masonry + l.v3([0.42; 3]) * (metal * (above_plinth * 0.8 + 0.2));
 
     let seen = glass.gt(0.0).keep(grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * pixel_m.ramp(CLOSE_UP_M, 0.2));
     let bays = grid.bays_of_a_room(face);
@@ -99,7 +100,7 @@ fn joinery<L: Lanes>(at: &OnWall<L>, grid: &InGrid<L>, far: Opening<L>, nearness
     let sash = band(inner_x_m, width_m, per_x) * band(inner_y_m, height_m, per_y);
     let panes = (band(inner_x_m, width_m - 0.12, per_x) - band(inner_x_m, l.f(0.06), per_x))
         * (band(inner_y_m, height_m - 0.12, per_y) - band(inner_y_m - height_m * 0.22, l.f(0.05), per_y));
-    let under_window = band(x_m, width_m + 0.2, per_x);
+    let under_window = band(x_m, width_m + 0.2, per_x) * (1.0 - grid.shop);
     let sill = band(y_m + height_m * 0.5 + 0.05, l.f(0.1), per_y) * 0.3
         - band(y_m + height_m * 0.5 + 0.14, l.f(0.08), per_y) * 0.4;
     let course = band(y_m.abs() - grid.storey_m * 0.5, l.f(0.06), per_y) * 0.16;

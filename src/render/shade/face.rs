@@ -28,22 +28,24 @@ impl<L: Lanes> Shader<'_, L> {
     pub(super) fn face(self, point: &Point<L>, record: U<L>) -> Face<L> {
         let index = record << RECORD_WORDS.ilog2();
         let first = index.load4(self.banks.shapes);
-        let [extent, finish, counts, id] = (index + 4).load4(self.banks.shapes);
         let offset = point.position - self.lens.relative(V3::from_row(first));
-        Face {
-            offset,
-            normal: direction(first[3]),
-            extent,
-            finish,
-            counts,
-            id: id & 0x0fff_ffff,
-            seed: hash(finish) >> 8,
-            pattern: id >> 28,
-        }
+        Face::new(offset, first[3], (index + 4).load4(self.banks.shapes))
     }
 }
 
 impl<L: Lanes> Face<L> {
+    #[inline(always)]
+    pub fn new(offset: V3<L>, normal: U<L>, [extent, finish, counts, id]: [U<L>; 4]) -> Self {
+        let (normal, seed) = (direction(normal), hash(finish) >> 8);
+        Self { offset, normal, extent, finish, counts, id: id & 0x0fff_ffff, seed, pattern: id >> 28 }
+    }
+
+    /// For a wall's rooms. Its height is left out, since that changes with the level of detail.
+    #[inline(always)]
+    pub fn wall_seed(&self) -> U<L> {
+        hash(self.seed + (self.extent << 16))
+    }
+
     #[inline(always)]
     pub fn albedo(&self) -> V3<L> {
         color::linear(color::channels(self.finish))

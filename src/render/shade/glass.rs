@@ -73,7 +73,7 @@ impl<L: Lanes> Shader<'_, L> {
         let solid = solid * at.pixel_x_m.ramp(1.2, 0.4) * (y_m.ramp(45.0, 15.0) * 0.4 + 0.6);
 
         // Only its outline and its tones are shown, since made-up windows would be seen not to match the real ones.
-        let tone = (luck.field(20, 6) * 0.012 + 0.45).mix(0.35, 1.0 - front) * (y_m.ramp(-2.0, 30.0) * 0.35 + 0.35);
+        let tone = (luck.field(20, 6) * 0.012 + 0.45).mix(0.75, 1.0 - front) * (y_m.ramp(-2.0, 30.0) * 0.35 + 0.35);
         let town = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.4) + self.env.mirrored_town()) * tone;
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }

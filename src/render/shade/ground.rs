@@ -61,7 +61,7 @@ impl<L: Lanes> Shader<'_, L> {
         material = when!(
             self.detailed() & texture::has_bumps(point.pixel_m, bumpiness),
             material,
-            texture::bumpy(material, point, self.place(point), grain_m, bumpiness)
+            texture::bumpy(material, point, self.place(point), grain_m, bumpiness, 1.0 - self.env.lights() * 0.65)
         );
         let has_town = !(painted[2] | inherited[2]).equals(0);
         let town = when!(has_town, Texel { first: material.glow, last: self.l.f(0.0) }, self.layer(&page, 2));
@@ -71,7 +71,7 @@ impl<L: Lanes> Shader<'_, L> {
         });
         material.glow = when!(lamplight.x.gt(0.0), material.glow, {
             lamplight
-                * self.lamps_seen(point, per_level, lamplight.x)
+                * (self.lamps_seen(point, per_level, lamplight.x) * self.rounding(point, &page, per_level, town.first))
                 * material.albedo.mix(self.l.v3([0.14; 3]), point.pixel_m.ramp(0.5, 3.0) * 0.6 + 0.3)
         });
         material = when!(
@@ -92,6 +92,21 @@ impl<L: Lanes> Shader<'_, L> {
         when!(spread_m.gt(LAMPS_AS_POINTS_M[0]), even, even.mix(self.lamp_points(point, per_level, light), pointed))
     }
 
+    /// A factor that trims the sides of the bright spot that stands for a far lamp, or perspective would make it a bar.
+    #[inline(always)]
+    fn rounding(self, point: &Point<L>, page: &OnPage<L>, per_level: F<L>, painted: V3<L>) -> F<L> {
+        let here = painted.x.max(painted.y);
+        let share = here.ramp(0.35, 0.6) * per_level.ramp(1.3, 2.5) * point.pixel_m.ramp(0.4, 0.9);
+        when!(share.gt(0.0), self.l.f(1.0), {
+            let mut brightest = self.l.f(0.0);
+            for side in [-1.6, 1.6] {
+                let beside = self.layer(&self.moved(page, self.lens.right() * (point.pixel_m * side)), 2).first;
+                brightest = brightest.max(beside.x.max(beside.y));
+            }
+            self.l.f(1.0).mix((here - brightest).ramp(-0.14, 0.06).squared() * 1.4 + 0.22, share)
+        })
+    }
+
     /// A factor on far lamplight that gathers most of it into points.
     #[inline(always)]
     fn lamp_points(self, point: &Point<L>, per_level: F<L>, light: F<L>) -> F<L> {
@@ -107,16 +122,21 @@ impl<L: Lanes> Shader<'_, L> {
         let middle = self.layer(page, 0);
         let reach_m = (per_facing - 3.0).min(30.0) * point.pixel_m * point.pixel_m.ramp(0.3, 0.15) * 0.36;
         when!(self.detailed() & reach_m.gt(0.0), middle, {
-            let along_u = V3::from_row(page.record.load4_shared(self.banks.frame)).dot(point.view) * reach_m;
-            let along_v = V3::from_row((page.record + 4).load4_shared(self.banks.frame)).dot(point.view) * reach_m;
             let mut sum = middle;
             for way in [-1.0, 1.0] {
-                let (u, v) = ((along_u * way + page.u).saturate(), (along_v * way + page.v).saturate());
-                let texel = self.layer(&OnPage { u, v, ..*page }, 0);
+                let texel = self.layer(&self.moved(page, point.view * (reach_m * way)), 0);
                 sum = Texel { first: sum.first + texel.first, last: sum.last + texel.last };
             }
             Texel { first: sum.first * (1.0 / 3.0), last: sum.last * (1.0 / 3.0) }
         })
+    }
+
+    /// It stops at the page's edge.
+    #[inline(always)]
+    fn moved(self, page: &OnPage<L>, step: V3<L>) -> OnPage<L> {
+        let along_u = V3::from_row(page.record.load4_shared(self.banks.frame)).dot(step);
+        let along_v = V3::from_row((page.record + 4).load4_shared(self.banks.frame)).dot(step);
+        OnPage { u: (along_u + page.u).saturate(), v: (along_v + page.v).saturate(), ..*page }
     }
 
     #[inline(always)]

@@ -26,6 +26,7 @@ mod wall;
 mod water;
 
 use resolve::{Fragment, SPOT_QUARTERS_SHIFT};
+pub use rooms::lit_bays;
 
 use super::layout::{Banks, Casters, EnvironmentLanes, ProjectionLanes, RECORD_WORDS, class};
 use crate::geo::EARTH_RADIUS_M;

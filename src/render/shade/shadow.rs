@@ -73,8 +73,12 @@ impl<L: Lanes> Shader<'_, L> {
         let [eye_x, eye_y, table, columns] =
             (((blur_m.bits() >> 23) + first_row.cast_unsigned()) << 2).load4_shared(frame);
 
-        let x = position.dot(env.sun_right()) * (per_texel_m * casters.handedness()) + eye_x.reinterpret();
-        let y = position.dot(env.sun_down()) * per_texel_m + eye_y.reinterpret();
+        let (right, down) = match casters {
+            Casters::Built => (env.built_right(), env.built_down()),
+            Casters::Terrain => (env.terrain_right(), env.terrain_down()),
+        };
+        let x = position.dot(right) * per_texel_m + eye_x.reinterpret();
+        let y = position.dot(down) * per_texel_m + eye_y.reinterpret();
         let core = SHADOW_CORE as f32;
         let (column, row) = ((x * (1.0 / core)).floor(), (y * (1.0 / core)).floor());
 
@@ -84,8 +88,7 @@ impl<L: Lanes> Shader<'_, L> {
         let (x, y) = (x - left, y - top);
 
         let per_facing = texel_m / plane.dot(env.sun()).max(0.03);
-        let step_x_m = plane.dot(env.sun_right()) * (per_facing * -casters.handedness());
-        let step_y_m = -plane.dot(env.sun_down()) * per_facing;
+        let (step_x_m, step_y_m) = (-plane.dot(right) * per_facing, -plane.dot(down) * per_facing);
         let depth_m = position.dot(env.sun()) + texel_m * 0.4 + reach_m;
 
         Taps {

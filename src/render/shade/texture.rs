@@ -2,7 +2,7 @@
 
 use super::face::stripes;
 use super::{Material, Point};
-use crate::lanes::{F, Lanes, M, V3, noise, noise_with_slope, when};
+use crate::lanes::{F, Lanes, M, V3, hash, noise, noise_with_slope, when};
 
 /// About a crown's width, and the smallest stone.
 const CROWN_M: f32 = 8.0;
@@ -39,7 +39,8 @@ pub(super) fn grain<L: Lanes>(place: V3<L>, pixel_m: F<L>, albedo: V3<L>) -> F<L
 }
 
 /// Bumps as small as the pixel can show. `texture` is 1 in a wood, where they are crowns with dark gaps, and -1 on
-/// crags, where they are stones with scrub between them. `grain_m` is a pixel's size on the ground.
+/// crags, where they are stones with scrub between them. `grain_m` is a pixel's size on the ground. `daylit` is a
+/// factor on their slopes, which moonlight would turn to grain.
 #[inline(always)]
 pub(super) fn bumpy<L: Lanes>(
     ground: Material<L>,
@@ -47,35 +48,40 @@ pub(super) fn bumpy<L: Lanes>(
     place: V3<L>,
     grain_m: F<L>,
     texture: F<L>,
+    daylit: F<L>,
 ) -> Material<L> {
     let (l, view) = (texture.0, point.view);
     // Close by, the view turns too fast, so bumps lie flat.
     let upright = point.pixel_m.ramp(0.15, 0.5);
     let pixel_m = grain_m.mix(point.pixel_m, upright * 0.8);
-    let size_m = (pixel_m * BUMP_PX).max(texture.gt(0.0).select(CROWN_M, STONE_M));
+    let size_m = (pixel_m * BUMP_PX).max(texture.gt(0.0).select((pixel_m * 3.5).min(CROWN_M), 0.0).max(STONE_M));
     let bumps = standing_noise(place, view, l.f(1.0).mix((-view.y).saturate(), upright), size_m);
 
-    // Nearer than this, the trees themselves are drawn.
-    let canopy = texture.max(0.0) * point.pixel_m.ramp(NO_CROWNS_M, 10.0) * pixel_m.ramp(0.3, 1.5);
+    // Where the trees themselves are drawn, it is their undergrowth.
+    let canopy = texture.max(0.0) * point.pixel_m.ramp(NO_CROWNS_M, 10.0);
     // Snow buries stones, and from far off they would be patches of noise on smooth hills.
     let stony = (-texture).max(0.0) * point.pixel_m.ramp(NO_STONES_M, 6.0) * ground.albedo.y.ramp(0.4, 0.27);
     let right = V3::new(-view.z, l.f(0.0), view.x);
     let tilt = right * bumps.x + right.cross(view) * bumps.z;
     // On a bare face, even a road's paint gives way to rock, or it would be drawn out into a smear.
-    let bare = stony * (ground.albedo.z / (ground.albedo.y + 0.01)).ramp(0.42, 0.62) * ground.normal.y.ramp(0.88, 0.76);
+    let grey = (ground.albedo.z / (ground.albedo.y + 0.01)).ramp(0.42, 0.62);
+    let bare = stony * grey * ground.normal.y.ramp(0.88, 0.76);
+    let broken = stony.ramp(0.12, 0.45) * grey * ground.normal.y.ramp(0.98, 0.89);
     let gully = when!(bare.gt(0.0), l.f(0.0), gullies(place) * bare);
+    let crag = when!(broken.gt(0.0), l.v3([0.0; 3]), crags(place, pixel_m, bumps.y) * (broken * daylit));
     let albedo = when!(bare.gt(0.0), ground.albedo, {
-        ground.albedo.mix(l.v3(ROCK), bare * 0.7) * (ledges(place, grain_m, bumps.y) * bare + gully * 0.3 + 1.0)
+        ground.albedo.mix(l.v3(ROCK), bare * 0.7) * (ledges(place, grain_m, bumps.y) * bare * 0.6 + gully * 0.3 + 1.0)
     });
     // Stones and bushes have edges, which plain noise lacks.
     let (stones, scrub) = (
         bumps.y.ramp(0.15, 0.5) * (1.0 - bare * 0.6),
         (bumps.y * (1.0 - bare * 0.45) + gully * 0.75).ramp(-0.22, -0.55),
     );
-    let albedo = albedo * ((bumps.y - bumps.z * 0.16) * (canopy * 0.56) + (stones * 0.3 + 0.06) * stony + 1.0);
+    let albedo = albedo * ((bumps.y - bumps.z * 0.16) * (canopy * 0.56) + (stones * 0.3 + 0.06) * stony + crag.y + 1.0);
     Material {
         albedo: albedo.mix(l.v3([0.045, 0.062, 0.03]), scrub * stony * 0.6),
-        normal: (ground.normal - tilt * (canopy * 0.12 + stony * 0.16)).normalize(),
+        normal: (ground.normal + V3::new(crag.x, l.f(0.0), crag.z) - tilt * ((canopy * 0.12 + stony * 0.16) * daylit))
+            .normalize(),
         // Crowns stand clear of the slope, as the trees that are drawn do.
         openness: ground.openness.mix(1.0, canopy * 0.5),
         ..ground
@@ -108,6 +114,49 @@ fn standing_noise<L: Lanes>(place: V3<L>, view: V3<L>, fall: F<L>, size_m: F<L>)
         sum = V3::new(right, height, up) * (from - to).sqrt() + sum;
     }
     sum
+}
+
+/// Rock broken into blocks of the sizes that the pixel shows: the change in tone, in y, between the lean of a block's face to east and south.
+#[inline(always)]
+fn crags<L: Lanes>(place: V3<L>, pixel_m: F<L>, bump: F<L>) -> V3<L> {
+    let mut sum = bump.0.v3([0.0; 3]);
+    for (per_m, [cos, sin]) in
+        [(1.0 / 64.0, [0.6, -0.8]), (1.0 / 21.0, [0.8, 0.6]), (1.0 / 7.0, [0.96, -0.28]), (1.0 / 2.3, [0.28, 0.96])]
+    {
+        let pixel = pixel_m * per_m;
+        let visible = pixel.ramp(0.3, 0.15) * pixel.ramp(0.008, 0.03);
+        sum = when!(visible.gt(0.0), sum, {
+            // Bumps chip the blocks' edges.
+            let chipped = bump * pixel * 1.2 + place.y * (per_m * 0.3);
+            let x = (place.x * cos + place.z * sin) * per_m + chipped;
+            let y = (place.z * cos - place.x * sin) * per_m - chipped;
+            blocks(x, y, pixel) * visible + sum
+        });
+    }
+    V3::new(sum.x * 0.7, (sum.y * 0.85).max(-0.75), sum.z * 0.7)
+}
+
+/// The cells about jittered points (Worley 1996), each with three values of its own from -0.5 to 0.5. The middle one is
+/// lowered in the clefts between cells.
+#[inline(always)]
+fn blocks<L: Lanes>(x: F<L>, y: F<L>, pixel: F<L>) -> V3<L> {
+    let (l, column, row) = (x.0, x.floor(), y.floor());
+    let mut cells = [(l.f(0.0), l.u(0)); 4];
+    for (cell, [east, north]) in cells.iter_mut().zip([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]]) {
+        let luck = hash(hash((column + east).truncate() + ((row + north).truncate() << 14)));
+        let across = luck.field(28, 4) * 0.045 + (column - x) + (east - 0.34);
+        let up = luck.field(24, 4) * 0.045 + (row - y) + (north - 0.34);
+        *cell = (across.squared() + up.squared(), luck);
+    }
+    let nearest = cells[0].0.min(cells[1].0).min(cells[2].0.min(cells[3].0));
+    let (per_edge, mut sum, mut weights) = (1.0 / (pixel * 2.8).max(0.09), l.v3([0.0; 3]), l.f(0.0));
+    for (distance_sq, luck) in cells {
+        let weight = (1.0 - (distance_sq - nearest) * per_edge).max(0.0);
+        sum = V3::new(luck.field(18, 6), luck.field(12, 6), luck.field(6, 6)) * weight + sum;
+        weights = weights + weight;
+    }
+    let own = sum * (1.0 / (weights * 63.0)) - l.v3([0.5; 3]);
+    V3::new(own.x, own.y * 0.6 - (weights - 1.0).min(1.0) * (own.x * 1.6 + 0.35).max(0.0), own.z)
 }
 
 /// Noise that runs down a face: pale buttresses, between dark gullies where its scrub gathers.

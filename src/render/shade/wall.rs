@@ -6,7 +6,7 @@ use super::light::fresnel_schlick;
 use super::rooms::room_luck;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, M, U, V3, hash, mergeable, noise, unit_from_hash, when};
+use crate::lanes::{F, Lanes, M, U, V3, mergeable, noise, unit_from_hash, when};
 use crate::render::layout::WALL_STEPS_PER_M;
 
 pub(super) const BAYS_OF_A_SHOP: f32 = 3.0;
@@ -22,13 +22,13 @@ pub(super) struct OnWall<L: Lanes> {
     pub x_m: F<L>,
     pub y_m: F<L>,
     pub pixel_x_m: F<L>,
-    pixel_y_m: F<L>,
+    pub pixel_y_m: F<L>,
     pub per_pixel_x_m: F<L>,
     pub per_pixel_y_m: F<L>,
     /// The view's parts along the wall and up it, and the cosine at which it meets it.
     pub view_x: F<L>,
     pub view_y: F<L>,
-    facing: F<L>,
+    pub facing: F<L>,
     pub per_facing: F<L>,
     pub length_m: F<L>,
     pub height_m: F<L>,
@@ -103,16 +103,16 @@ impl<L: Lanes> Shader<'_, L> {
                 self.windows(point, &face, &at, Glazed { glow: lamplight, ..masonry }, skyline_sin)
             })
         });
-        // A field of tombs or sheds would beat against the pixels, so a wall too small to see is lit more like its roof.
+        // A field of tombs or sheds would beat against the pixels, so a wall too small to see is lit from above, dimly.
         let side_m = face.extent.field(0, 16).max(face.extent.field(16, 16)) * (1.0 / WALL_STEPS_PER_M);
         let material =
             Material { glow, glint, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) };
         when!(side_m.lt(6.0) & point.pixel_m.gt(0.5), material, {
-            let tiny = point.pixel_m.ramp(0.5, 1.2) * side_m.ramp(6.0, 4.5) * 0.8;
+            let tiny = point.pixel_m.ramp(0.5, 1.2) * side_m.ramp(6.0, 4.5) * 0.94;
             Material {
-                albedo: albedo.mix(face.albedo(), tiny),
+                albedo: albedo.mix(face.albedo() * 0.55, tiny),
                 normal: face.normal.mix(point.up, tiny),
-                openness: openness.mix(0.9, tiny),
+                openness: openness.mix(0.8, tiny),
                 shadow_reach_m: tiny * 4.0,
                 ..material
             }
@@ -155,7 +155,7 @@ impl<L: Lanes> Shader<'_, L> {
         });
         let opening =
             Opening { glass: (panes * hint).saturate() * below_eaves, frame: l.f(0.0), relief: 1.0 - grid.shop * 0.3 };
-        let seed = hash(face.seed + (face.extent << 12));
+        let seed = face.wall_seed();
         let far = Pane::plain(opening, wall.albedo, curtain, below_eaves);
         let pane = when!(point.pixel_m.lt(CLOSE_UP_M), far, {
             let pane = close_up(point.pixel_m, face, at, &grid, seed, opening, wall.albedo);
@@ -200,7 +200,7 @@ impl<L: Lanes> Shader<'_, L> {
 }
 
 #[inline(always)]
-fn on_wall<L: Lanes>(point: &Point<L>, face: &Face<L>) -> OnWall<L> {
+pub(super) fn on_wall<L: Lanes>(point: &Point<L>, face: &Face<L>) -> OnWall<L> {
     let (along, facing) = (point.up.cross(face.normal), point.view.dot(face.normal).abs().max(0.02));
     let (view_x, view_y, per_facing) = (point.view.dot(along), point.view.dot(point.up), 1.0 / facing);
     let (pixel_x_m, pixel_y_m) = (point.pixel_along_m(along, per_facing), point.pixel_along_m(point.up, per_facing));
@@ -261,7 +261,7 @@ pub(super) fn has_shops<L: Lanes>(face: &Face<L>) -> M<L> {
 }
 
 #[inline(always)]
-fn in_grid<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> InGrid<L> {
+pub(super) fn in_grid<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> InGrid<L> {
     let bays = face.counts.field(16, 8).max(1.0);
     let bay_m = at.length_m / bays;
     let storey_m = at.height_m / face.counts.field(24, 8).max(1.0);

@@ -20,6 +20,7 @@ const PAINT: Finish = unlit([204, 203, 197]);
 
 const PARAPET_M: [f64; 2] = [0.3, 1.0];
 const SPAN_M: f64 = 32.0;
+const CUTWATER_M: f64 = 1.6;
 
 /// The surface of a road or railway lies this far above the deck, and so above any footway that overlaps it.
 const SURFACE_M: f64 = 0.05;
@@ -105,10 +106,12 @@ impl Deck<'_> {
             unsupported_m += step_m(index - 1);
             let is_due = unsupported_m + step_m(index) / 2.0 > span_m.max(SPAN_M * 0.65);
             if is_due && gap_m(index) > thickness_m + 0.5 && !is_crossed(point, 1.5) {
-                let (left, up_m) = (self.lefts[index], [-gap_m(index) - 4.0, -thickness_m / 2.0]);
-                let along = left.perp().extend(0.0) * (thickness_m * 0.7).max(1.1);
-                let section = |centre| beam(centre, left, [-half_m * 0.95, half_m * 0.95], up_m);
-                self.add_loft(&[section(point + along), section(point - along)], [finish; 2], 0);
+                let (left, up_m) = (self.lefts[index], [-gap_m(index) - 4.0, -thickness_m / 4.0]);
+                let along = left.perp().extend(0.0) * 1.4;
+                let section = |centre, half_m: f64| beam(centre, left, [-half_m, half_m], up_m);
+                // Its ends are pointed and stand proud of the deck, so that it is seen to rise from below.
+                let [front, back] = [point + along, point - along].map(|face| section(face, half_m + 0.2));
+                self.add_loft(&[front, section(point, half_m + CUTWATER_M), back], [finish; 2], 0);
                 supports.push(index);
                 unsupported_m = 0.0;
             }

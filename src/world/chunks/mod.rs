@@ -165,10 +165,7 @@ impl World {
                 Member::Building(building) => {
                     let Some(base) = bases.next() else { continue };
                     chunk.buildings += 1;
-                    let seed = atlas.city.buildings[building]
-                        .source
-                        .bytes()
-                        .fold(0u32, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
+                    let seed = atlas.city.buildings[building].seed();
                     let solids = &atlas.city.buildings[building].solids;
                     for (solid, rank) in solids.iter().zip(ranks::ranks(solids, building)) {
                         let first = chunk.settings.len();

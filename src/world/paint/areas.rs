@@ -53,7 +53,7 @@ pub fn paint(canvas: &mut Canvas, land: &Land, detail: Detail) {
             }
         }
     }
-    if detail == Detail::Picture && woods.is_some() && farness(grid) > 0.5 {
+    if detail == Detail::Picture && woods.is_some() && grid.shift >= -1 {
         natural::fray_woods(&mut canvas.inks);
     }
 }
