@@ -3,7 +3,7 @@
 use super::{Point, Shader, color};
 use crate::city::Pattern;
 use crate::lanes::{F, Lanes, M, U, V3, hash};
-use crate::render::layout::{BLOCKER_STEPS, RECORD_WORDS};
+use crate::render::layout::{BLOCKER_STEPS, RECORD_WORDS, WALL_STEPS_PER_M};
 
 /// The words that `pack::chunk` writes.
 #[derive(Clone, Copy)]
@@ -54,6 +54,17 @@ impl<L: Lanes> Face<L> {
     #[inline(always)]
     pub fn is(&self, pattern: Pattern) -> M<L> {
         self.pattern.equals(pattern as u32)
+    }
+
+    /// Of a wall.
+    #[inline(always)]
+    pub fn length_m(&self) -> F<L> {
+        self.extent.field(0, 16) * (1.0 / WALL_STEPS_PER_M)
+    }
+
+    #[inline(always)]
+    pub fn height_m(&self) -> F<L> {
+        self.extent.field(16, 16) * (1.0 / WALL_STEPS_PER_M)
     }
 
     /// Of what hides the sky, from the origin.

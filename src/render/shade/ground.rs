@@ -1,6 +1,6 @@
 //! The ground: its painted layers, blended into the parent page's, with finer texture on top.
 
-use super::rooms::sparkle;
+use super::rooms::points;
 use super::vertex::morph;
 use super::{Material, Point, Shader, color, texture};
 use crate::lanes::{F, Lanes, U, V3, mergeable, when};
@@ -63,6 +63,11 @@ impl<L: Lanes> Shader<'_, L> {
             material,
             texture::bumpy(material, point, self.place(point), grain_m, bumpiness, 1.0 - self.env.lights() * 0.65)
         );
+        // The moon casts no shadows, so near slopes that turn from it would look like soot beside their trees.
+        material.normal = when!(self.env.lights().gt(0.0), material.normal, {
+            (point.up * (self.env.lights().squared() * point.pixel_m.ramp(9.0, 3.0) * 1.3) + material.normal)
+                .normalize()
+        });
         let has_town = !(painted[2] | inherited[2]).equals(0);
         let town = when!(has_town, Texel { first: material.glow, last: self.l.f(0.0) }, self.layer(&page, 2));
         let lamplight = when!(has_town, material.glow, {
@@ -71,7 +76,7 @@ impl<L: Lanes> Shader<'_, L> {
         });
         material.glow = when!(lamplight.x.gt(0.0), material.glow, {
             lamplight
-                * (self.lamps_seen(point, per_level, lamplight.x) * self.rounding(point, &page, per_level, town.first))
+                * (self.lamps_seen(point, per_level, lamplight.x) * self.rounding(point, &page, per_facing, town.first))
                 * material.albedo.mix(self.l.v3([0.14; 3]), point.pixel_m.ramp(0.5, 3.0) * 0.6 + 0.3)
         });
         material = when!(
@@ -92,28 +97,29 @@ impl<L: Lanes> Shader<'_, L> {
         when!(spread_m.gt(LAMPS_AS_POINTS_M[0]), even, even.mix(self.lamp_points(point, per_level, light), pointed))
     }
 
-    /// A factor that trims the sides of the bright spot that stands for a far lamp, or perspective would make it a bar.
+    /// A factor that trims the bright spot that stands for a far lamp to its peak, or perspective would make it a bar.
     #[inline(always)]
-    fn rounding(self, point: &Point<L>, page: &OnPage<L>, per_level: F<L>, painted: V3<L>) -> F<L> {
+    fn rounding(self, point: &Point<L>, page: &OnPage<L>, per_facing: F<L>, painted: V3<L>) -> F<L> {
         let here = painted.x.max(painted.y);
-        let share = here.ramp(0.35, 0.6) * per_level.ramp(1.3, 2.5) * point.pixel_m.ramp(0.4, 0.9);
+        let share = here.ramp(0.35, 0.6) * point.pixel_m.ramp(0.4, 0.9);
         when!(share.gt(0.0), self.l.f(1.0), {
             let mut brightest = self.l.f(0.0);
-            for side in [-1.6, 1.6] {
-                let beside = self.layer(&self.moved(page, self.lens.right() * (point.pixel_m * side)), 2).first;
+            let (right, along) =
+                (self.lens.right() * point.pixel_m, point.view * (point.pixel_m * per_facing.min(5.0)));
+            for step in [right * -1.4, right * 1.4, along * -1.1, along * 1.1] {
+                let beside = self.layer(&self.moved(page, step), 2).first;
                 brightest = brightest.max(beside.x.max(beside.y));
             }
-            self.l.f(1.0).mix((here - brightest).ramp(-0.14, 0.06).squared() * 1.4 + 0.22, share)
+            self.l.f(1.0).mix((here - brightest).ramp(-0.22, 0.1).squared() * 1.7 + 0.5, share)
         })
     }
 
     /// A factor on far lamplight that gathers most of it into points.
     #[inline(always)]
     fn lamp_points(self, point: &Point<L>, per_level: F<L>, light: F<L>) -> F<L> {
-        let (place, stretch) = (self.place(point), per_level.min(6.0));
-        let [east, south] = [self.l.v3([1.0, 0.0, 0.0]), self.l.v3([0.0, 0.0, 1.0])];
-        let pixel_m = [point.pixel_along_m(east, stretch) * 0.8, point.pixel_along_m(south, stretch) * 0.8];
-        sparkle([place.x, place.z], pixel_m, self.l.u(0), light.ramp(0.03, 0.25) * 0.45) * 9.0 + 0.95
+        let (place, view) = (self.place(point), V3::new(point.view.x, self.l.f(0.0), point.view.z + 1e-4).normalize());
+        let pixel_m = [point.pixel_m * per_level.min(5.0) * 0.6, point.pixel_m * 0.9];
+        points([place.x, place.z], pixel_m, [view.x, view.z], self.l.u(0), light.ramp(0.03, 0.25) * 0.45) * 12.0 + 0.95
     }
 
     /// Near ground seen edge on is read three times along the pixel, or road markings would be jagged.

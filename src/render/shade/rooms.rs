@@ -107,10 +107,22 @@ fn lit_windows<L: Lanes>(face: &Face<L>, grid: &InGrid<L>, seed: U<L>, lights: F
     [light * (covered * 0.6 + 0.4), cooler / light.max(1e-6)]
 }
 
-/// Rooms too small to see, as the points of light that a far town shows. Each square of rooms, a few pixels wide, has
-/// one point or none, and fades into the next larger square with distance.
+/// Rooms too small to see, as the points of light that a far town shows.
 #[inline(always)]
-pub(super) fn sparkle<L: Lanes>([x, y]: [F<L>; 2], [pixel_x, pixel_y]: [F<L>; 2], seed: U<L>, share: F<L>) -> F<L> {
+pub(super) fn sparkle<L: Lanes>(at: [F<L>; 2], pixel: [F<L>; 2], seed: U<L>, share: F<L>) -> F<L> {
+    points(at, pixel, [share.0.f(1.0), share.0.f(0.0)], seed, share)
+}
+
+/// Each square, a few pixels wide, has one point or none, and fades into the next larger square with distance.
+/// The pixel's sides are turned from the squares' by an angle with this cosine and sine.
+#[inline(always)]
+pub(super) fn points<L: Lanes>(
+    [x, y]: [F<L>; 2],
+    [pixel_x, pixel_y]: [F<L>; 2],
+    [cos, sin]: [F<L>; 2],
+    seed: U<L>,
+    share: F<L>,
+) -> F<L> {
     let least = pixel_x.max(pixel_y) * 1.7;
     let (mut per_side, mut sum) = (least.per_power_of_two(), share.0.f(0.0));
     let coarser = least * per_side - 1.0;
@@ -118,8 +130,9 @@ pub(super) fn sparkle<L: Lanes>([x, y]: [F<L>; 2], [pixel_x, pixel_y]: [F<L>; 2]
         per_side = per_side * 0.5;
         let (x, y) = (x * per_side, y * per_side);
         let luck = hash(hash(seed + per_side.bits() + x.floor().truncate()) + y.floor().truncate());
-        let across = band(x.fract() - 0.5, pixel_x * per_side * 1.2, 1.0 / (pixel_x * per_side));
-        let up = band(y.fract() - 0.5, pixel_y * per_side * 1.2, 1.0 / (pixel_y * per_side));
+        let (x, y) = (x.fract() - 0.5, y.fract() - 0.5);
+        let across = band(x * cos + y * sin, pixel_x * per_side * 1.2, 1.0 / (pixel_x * per_side));
+        let up = band(y * cos - x * sin, pixel_y * per_side * 1.2, 1.0 / (pixel_y * per_side));
         let on = ((share * 2.0 - unit_from_hash(luck)) * 40.0).saturate() * (luck.field(8, 4).squared() * 0.008 + 0.3);
         sum = across * up * on * weight + sum;
     }

@@ -5,7 +5,7 @@ use super::{Material, Point};
 use crate::lanes::{F, Lanes, M, V3, hash, noise, noise_with_slope, when};
 
 /// About a crown's width, and the smallest stone.
-const CROWN_M: f32 = 8.0;
+const CROWN_M: f32 = 5.5;
 const STONE_M: f32 = 0.25;
 
 /// The albedo of rock, as the palette paints it, and the thickness of its beds.
@@ -108,7 +108,8 @@ fn standing_noise<L: Lanes>(place: V3<L>, view: V3<L>, fall: F<L>, size_m: F<L>)
         let (cos, fall) = ((turns - 2.0).abs() - 1.0, steps * (0.9 / PITCHES) + 0.1);
         let (sin, per_m) =
             (turns.lt(2.0).select(1.0 - cos.abs(), cos.abs() - 1.0), c.lt(from).select(per_m, per_m * 0.5));
-        let up_m = (place.x * cos + place.z * sin) * fall + place.y * (1.0 - fall.squared());
+        // From the side, they are taller than they are wide.
+        let up_m = ((place.x * cos + place.z * sin) * fall + place.y * (1.0 - fall.squared())) * (fall * 0.45 + 0.55);
         let (height, right, up) = noise_with_slope((place.z * cos - place.x * sin) * per_m, up_m * per_m);
         // Square roots keep the contrast even.
         sum = V3::new(right, height, up) * (from - to).sqrt() + sum;
@@ -133,7 +134,7 @@ fn crags<L: Lanes>(place: V3<L>, pixel_m: F<L>, bump: F<L>) -> V3<L> {
             blocks(x, y, pixel) * visible + sum
         });
     }
-    V3::new(sum.x * 0.7, (sum.y * 0.85).max(-0.75), sum.z * 0.7)
+    V3::new(sum.x * 0.7, (sum.y * 0.74).max(-0.75), sum.z * 0.7)
 }
 
 /// The cells about jittered points (Worley 1996), each with three values of its own from -0.5 to 0.5. The middle one is

@@ -7,7 +7,6 @@ use super::rooms::room_luck;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
 use crate::lanes::{F, Lanes, M, U, V3, mergeable, noise, unit_from_hash, when};
-use crate::render::layout::WALL_STEPS_PER_M;
 
 pub(super) const BAYS_OF_A_SHOP: f32 = 3.0;
 
@@ -82,6 +81,7 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn wall(self, point: &Point<L>, record: U<L>) -> Material<L> {
         let (l, face) = (self.l, self.face(point, record));
+        let tiny = tininess(&face, point.pixel_m);
         let plain = Glazed { albedo: face.albedo(), glow: l.v3([0.0; 3]), glint: l.f(0.0), openness: l.f(0.8) };
         let Glazed { albedo, glow, glint, openness } = when!(self.detailed(), plain, {
             let at = on_wall(point, &face);
@@ -95,7 +95,7 @@ impl<L: Lanes> Shader<'_, L> {
             let lamplight =
                 when!(self.env.lights().gt(0.0) & !face.is(Pattern::Unlit), plain.glow, self.lamplight_on(&face, &at));
             let blank = Glazed {
-                glow: masonry.albedo.mix(l.v3([0.3; 3]), l.f(0.4)) * lamplight
+                glow: masonry.albedo.mix(l.v3([0.3; 3]), l.f(0.4)) * lamplight * (1.0 - tiny * 0.85)
                     + self.lantern(&face) * (at.length_m.ramp(6.0, 2.5) * 7.0 + 1.0),
                 ..masonry
             };
@@ -103,14 +103,12 @@ impl<L: Lanes> Shader<'_, L> {
                 self.windows(point, &face, &at, Glazed { glow: lamplight, ..masonry }, skyline_sin)
             })
         });
-        // A field of tombs or sheds would beat against the pixels, so a wall too small to see is lit from above, dimly.
-        let side_m = face.extent.field(0, 16).max(face.extent.field(16, 16)) * (1.0 / WALL_STEPS_PER_M);
         let material =
             Material { glow, glint, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) };
-        when!(side_m.lt(6.0) & point.pixel_m.gt(0.5), material, {
-            let tiny = point.pixel_m.ramp(0.5, 1.2) * side_m.ramp(6.0, 4.5) * 0.94;
+        when!(tiny.gt(0.0), material, {
             Material {
-                albedo: albedo.mix(face.albedo() * 0.55, tiny),
+                // All but the lowest stand in their neighbours' shade.
+                albedo: albedo.mix(face.albedo() * (face.height_m().ramp(2.2, 1.2) * 0.25 + 0.55), tiny),
                 normal: face.normal.mix(point.up, tiny),
                 openness: openness.mix(0.8, tiny),
                 shadow_reach_m: tiny * 4.0,
@@ -159,7 +157,8 @@ impl<L: Lanes> Shader<'_, L> {
         let far = Pane::plain(opening, wall.albedo, curtain, below_eaves);
         let pane = when!(point.pixel_m.lt(CLOSE_UP_M), far, {
             let pane = close_up(point.pixel_m, face, at, &grid, seed, opening, wall.albedo);
-            Pane { shining: pane.shining / panes.max(0.01), ..pane }
+            // After dusk, a room's lamps are on only if it is lit.
+            Pane { shining: pane.shining / panes.max(0.01), inside: pane.inside.min(1.06 - self.env.lights()), ..pane }
         });
 
         // No two rooms are alike, as far as the pixel can tell them apart.
@@ -199,6 +198,14 @@ impl<L: Lanes> Shader<'_, L> {
     }
 }
 
+/// A field of tombs would beat against the pixels, and a parapet would break into dashes. So a wall too small to see is
+/// lit from above, by this share.
+#[inline(always)]
+fn tininess<L: Lanes>(face: &Face<L>, pixel_m: F<L>) -> F<L> {
+    let small = pixel_m.ramp(0.5, 1.2) * face.length_m().max(face.height_m()).ramp(6.0, 4.5);
+    small.max(pixel_m.ramp(0.25, 0.7) * face.height_m().ramp(1.8, 1.4)) * 0.94
+}
+
 #[inline(always)]
 pub(super) fn on_wall<L: Lanes>(point: &Point<L>, face: &Face<L>) -> OnWall<L> {
     let (along, facing) = (point.up.cross(face.normal), point.view.dot(face.normal).abs().max(0.02));
@@ -215,8 +222,8 @@ pub(super) fn on_wall<L: Lanes>(point: &Point<L>, face: &Face<L>) -> OnWall<L> {
         view_y,
         facing,
         per_facing,
-        length_m: face.extent.field(0, 16) * (1.0 / WALL_STEPS_PER_M),
-        height_m: face.extent.field(16, 16) * (1.0 / WALL_STEPS_PER_M),
+        length_m: face.length_m(),
+        height_m: face.height_m(),
     }
 }
 
@@ -230,13 +237,14 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
         let gritty = at.pixel_x_m.max(at.pixel_y_m).ramp(0.07, 0.025);
         when!(gritty.gt(0.0), broad, noise(at.x_m * 5.0, at.y_m * 13.0) * gritty * 0.07 + broad)
     });
-    // Parapets and quays have no eaves.
-    let (below_eaves_m, per_pixel) = (at.height_m.gt(2.5).select(at.height_m - at.y_m, 1e4), at.per_pixel_y_m);
+    // Parapets have no eaves and no plinth.
+    let is_storey = at.height_m.gt(2.5);
+    let (below_eaves_m, per_pixel) = (is_storey.select(at.height_m - at.y_m, 1e4), at.per_pixel_y_m);
     // This is what parts a wall from its roof when no sun does.
     let under_eaves = band(below_eaves_m - 0.8, l.f(1.0), per_pixel.min(1.5)) * 0.4;
     let cornice = band(below_eaves_m - 0.15, l.f(0.3), per_pixel) * 0.16 + stained;
     (cornice - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.2 - under_eaves)
-        * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * 0.5)
+        * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * is_storey.keep(0.5))
 }
 
 /// Windows of two bays by two storeys, which keep a tower from looking blank once its own are too small to see.

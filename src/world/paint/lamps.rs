@@ -221,8 +221,9 @@ fn add_pools(light: &mut Field<[f32; 2]>, lit: Lit, (pool, point): (f32, f32)) {
         light.splat(Bounds::at(head).padded(REACH_M), |light, node| {
             let distance_sq = node.distance_squared(head);
             let core = (1.0 - node.distance_squared(foot) / (core_m * core_m)).max(0.0) as f32;
-            light[color] +=
-                strength * (pool * falloff((distance_sq / (REACH_M * REACH_M)) as f32) + point * core * core);
+            // Past 1 the layer is clipped, and the point would have no peak.
+            light[color] += strength * pool * falloff((distance_sq / (REACH_M * REACH_M)) as f32)
+                + (strength * point).min(1.0) * core * core;
         });
     });
 }

@@ -1,8 +1,9 @@
 //! What changes between frames, and along edges, that should not.
 
+use facett::city::{City, Pattern};
 use facett::geo::LonLat;
-use facett::render::{Backend, Lens, Picture, Renderer, Shot, View};
-use facett::terrain::Procedural;
+use facett::render::{Backend, Lens, Picture, Quality, Renderer, Shot, View};
+use facett::terrain::{Procedural, TerrainSpec};
 use facett::{Scene, Viewer};
 use glam::{DQuat, DVec2, DVec3};
 
@@ -93,6 +94,52 @@ fn a_shadows_straight_edge_is_straight_when_seen_from_eye_height() {
     let edges_px = Vec::from_iter((0..256).step_by(8).map(|x| mean((x..x + 8).map(edge_px))));
     let jump_px = edges_px.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f64::max);
     assert!(jump_px < 0.3, "{edges_px:.2?}");
+}
+
+#[test]
+fn a_straight_ridge_casts_a_straight_shadow_under_a_low_sun() {
+    // A ridge 300 m high runs east along the tile's middle, and climbs by one in 65.
+    let height_m = |post: i32| 4000 + ((post % 1201 - 300).max(0) - (post / 1201 - 600).abs() * 60).max(0) as i16;
+    let folder = tempfile::tempdir().unwrap();
+    let tile = folder.path().join("N45E010.hgt");
+    std::fs::write(&tile, Vec::from_iter((0..1201 * 1201).flat_map(|post| height_m(post).to_be_bytes()))).unwrap();
+    let terrain = TerrainSpec { dem: vec![tile], crs: None, exaggeration: 1.0, procedural: None };
+    let mut studio = Studio::on(LonLat::new(10.5, 45.5), &terrain, City::default());
+    studio.set_sun(180.0, 10.0);
+    let eye = DVec3::new(0.0, 1650.0, 4600.0);
+    let shot = studio.shot(eye, [0.0, -90.0], Lens::Parallel { height_m: 960.0 }, [480, 160]);
+    let [with, without] = [Quality::Standard, Quality::Draft]
+        .map(|quality| studio.renderer.render(&Shot { quality, ..shot }).unwrap().rgb);
+    let edge_px = |x: usize| {
+        let at = |y: usize| luminance(&with[3 * (y * 480 + x)..]) / luminance(&without[3 * (y * 480 + x)..]);
+        let (light, dark) = (mean((0..8).map(at)), mean((152..160).map(at)));
+        assert!(light > dark * 1.1, "{dark} to {light}");
+        (0..160).map(|y| (at(y) - dark) / (light - dark)).sum::<f64>()
+    };
+    let edges_px = Vec::from_iter((0..480).step_by(8).map(|x| mean((x..x + 8).map(edge_px))));
+    // A step of one texel would move the edge by 15 pixels.
+    let jump_px = edges_px.array_windows().map(|[a, b]| (b - a).abs()).fold(0.0, f64::max);
+    assert!(jump_px < 5.0, "{edges_px:.1?}");
+}
+
+#[test]
+fn a_field_of_tombs_shows_no_moire() {
+    let tomb = |index: i32| {
+        let corner = DVec2::new(f64::from(index % 40) * 3.3, f64::from(index / 40) * 1.9);
+        let mut tomb = house(corner, corner + DVec2::new(2.4, 0.95), 3.0);
+        tomb.solids[0].wall.pattern = Pattern::Plain;
+        tomb
+    };
+    let mut studio = Studio::flat((0..40 * 70).map(tomb).collect());
+    studio.set_sun(200.0, 37.0);
+    // With pixels of 1.5 m, no even grid of this pitch has anything to show that is four of them wide.
+    let shot = studio.shot(DVec3::new(66.0, 66.0, 900.0), [10.0, -90.0], Lens::Parallel { height_m: 96.0 }, [64, 64]);
+    let lights = Vec::from_iter(studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(luminance));
+    let block = |first: usize| mean((0..16).map(|pixel| lights[first + pixel / 4 * 64 + pixel % 4]));
+    let blocks = Vec::from_iter((0..256).map(|index| block(index / 16 * 256 + index % 16 * 4)));
+    let level = mean(blocks.iter().copied());
+    let spread = mean(blocks.iter().map(|block| (block - level).abs())) / level;
+    assert!(spread < 0.02, "{spread}");
 }
 
 #[test]

@@ -27,8 +27,11 @@ impl Studio {
     }
 
     pub fn of(origin: LonLat, procedural: Option<Procedural>, city: City) -> Self {
-        let terrain =
-            Terrain::open(&TerrainSpec { dem: Vec::new(), crs: None, exaggeration: 1.0, procedural }, 1 << 26).unwrap();
+        Self::on(origin, &TerrainSpec { dem: Vec::new(), crs: None, exaggeration: 1.0, procedural }, city)
+    }
+
+    pub fn on(origin: LonLat, terrain: &TerrainSpec, city: City) -> Self {
+        let terrain = Terrain::open(terrain, 1 << 26).unwrap();
         let world = Arc::new(World::new(Frame::new(origin), terrain, city, false, 1 << 26));
         let renderer = Renderer::new(world.clone(), Backend::Cpu, 1 << 28).unwrap();
         let mut studio =

@@ -6,7 +6,7 @@ use facett::render::Lens;
 use facett::world::World;
 use glam::{DVec2, DVec3, dvec2};
 
-use super::studio::{Studio, luminance, mean};
+use super::studio::{FIRST_ID, Studio, luminance, mean};
 use crate::world::places::{area, house};
 
 /// The lake lies south of y = 0.
@@ -65,6 +65,26 @@ fn water_mirrors_the_lights_of_any_wall_with_windows() {
         water(&mut studio, 30.0).into_iter().fold(0.0, f64::max)
     });
     assert!(lit.iter().all(|&lit| lit > 1.5 * blank), "{lit:?} and {blank}");
+}
+
+#[test]
+fn streaks_lie_under_the_windows_that_are_lit() {
+    let mut hall = house(dvec2(-150.0, 10.0), dvec2(150.0, 120.0), 12.0);
+    hall.solids[0].wall.pattern = Pattern::Hall;
+    let mut studio = by_a_lake(vec![hall], Vec::new());
+    studio.set_sun(0.0, -30.0);
+    let eye = DVec3::new(0.0, -290.0, studio.world.ground_m(dvec2(0.0, -100.0)) + 30.0);
+    let shot = studio.shot(eye, [0.0, 0.0], Lens::Perspective { fov_deg: 20.0 }, [512, 200]);
+    let (picture, ids) = (studio.renderer.render(&shot).unwrap(), studio.renderer.passes(&shot).unwrap().id);
+    let lights = |x: usize, id: u32| {
+        let column = (0..200).map(|y| y * 512 + x).filter(|&pixel| ids[pixel] == id);
+        Vec::from_iter(column.map(|pixel| luminance(&picture.rgb[3 * pixel..])))
+    };
+    let (lit, dark): (Vec<usize>, Vec<usize>) =
+        (0..512).partition(|&x| lights(x, FIRST_ID).iter().any(|&light| light > 0.5));
+    assert!(lit.len() > 20 && dark.len() > 200, "{}", lit.len());
+    let [lit, dark] = [lit, dark].map(|columns| mean(columns.into_iter().flat_map(|x| lights(x, World::WATER_ID))));
+    assert!(lit > 1.25 * dark, "{lit} and {dark}");
 }
 
 #[test]
