@@ -1,6 +1,6 @@
 //! A chunk's faces as records, and its triangles as clusters.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
 use super::clusters::Builder;
 use super::facade::{self, Facade};
@@ -13,9 +13,9 @@ use crate::world::{FaceSetting, World};
 /// A cluster this full ends with its solid, which keeps its bounds tight.
 const FULL_ENOUGH_TRIANGLES: usize = 64;
 
-/// A tomb or a kiosk no wider and taller than this falls between the shadows' texels once pixels are a metre wide.
-/// A field of them would beat against that grid, so they then cast nothing.
-const SLIGHT_M: DVec2 = DVec2::new(3.0, 6.0);
+/// A box no thicker, longer and taller than this, such as a tomb, falls between the shadows' texels once pixels are a
+/// metre wide. A field of them would beat against that grid, so they then cast nothing.
+const SLIGHT_M: DVec3 = DVec3::new(1.2, 3.0, 6.0);
 const SLIGHT_CASTS_BELOW_M: f32 = 1.0;
 
 pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) {
@@ -32,7 +32,7 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
     for solid in &chunk.solids {
         let range = solid.start as usize..solid.end as usize;
         let walls = mesh.faces[range.clone()].iter().filter(|face| face.kind == FaceKind::Wall);
-        let main_wall = walls.max_by(|a, b| a.size_m.x.total_cmp(&b.size_m.x));
+        let main_wall = walls.clone().max_by(|a, b| a.size_m.x.total_cmp(&b.size_m.x));
         // A house has one floor, below its walls' base. A ramp has many, and they show.
         let one_floor = mesh.faces[range.clone()].iter().filter(|face| face.kind == FaceKind::Floor).count() == 1;
         let buried = |face: &Face| {
@@ -47,7 +47,10 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
             faces.push((index, face.kind, (records.len() / RECORD_WORDS) as u32));
             records.extend(record(&patch, face, &chunk.settings[index], main_wall));
         }
-        let is_slight = faces.len() <= 6 && main_wall.is_some_and(|wall| wall.size_m.cmplt(SLIGHT_M).all());
+        let thickness_m = walls.map(|wall| wall.size_m.x).fold(f64::MAX, f64::min);
+        let is_slight = faces.len() <= 6
+            && main_wall
+                .is_some_and(|wall| DVec3::new(thickness_m, wall.size_m.x, wall.size_m.y).cmplt(SLIGHT_M).all());
         solids.push((if is_slight { SLIGHT_CASTS_BELOW_M } else { f32::INFINITY }, faces));
     }
     solids.sort_by(|a, b| b.0.total_cmp(&a.0));

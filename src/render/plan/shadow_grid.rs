@@ -1,6 +1,6 @@
 //! The fixed grid of shadow pages across the sun's rays, and which of its pages a view can sample.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::GOLDEN_RATIO;
 
 use glam::{DVec2, DVec3};
 
@@ -39,9 +39,10 @@ impl ShadowGrid {
     pub fn new(sun: DVec3) -> Self {
         let right = DVec3::Y.cross(sun).normalize_or(DVec3::X);
         let down = right.cross(sun);
-        // A ridge that ran along a row of texels would cast long steps, so the terrain's rows are diagonal.
-        // They are also mirrored, which swaps the sides of triangles that are culled.
-        Self { sun, axes: [[right, down], [(down - right) * FRAC_1_SQRT_2, (down + right) * FRAC_1_SQRT_2]] }
+        // A ridge that ran along a row or a diagonal of texels would cast long steps. Most are near level, so the
+        // terrain's rows climb by the golden ratio. They are also mirrored, to swap the sides that are culled.
+        let [sin, cos] = DVec2::new(1.0, GOLDEN_RATIO).normalize().to_array();
+        Self { sun, axes: [[right, down], [down * sin - right * cos, down * cos + right * sin]] }
     }
 
     /// Right, down and forward, as the sun sees these casters.

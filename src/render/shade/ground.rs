@@ -110,7 +110,9 @@ impl<L: Lanes> Shader<'_, L> {
                 let beside = self.layer(&self.moved(page, step), 2).first;
                 brightest = brightest.max(beside.x.max(beside.y));
             }
-            self.l.f(1.0).mix((here - brightest).ramp(-0.22, 0.1).squared() * 1.7 + 0.5, share)
+            // It is trimmed no lower than its pool, or it would have a dark ring.
+            let pool = (0.4 / here.max(0.4)).squared();
+            self.l.f(1.0).mix(((here - brightest).ramp(-0.13, 0.08).squared() * 2.2).max(pool), share)
         })
     }
 

@@ -123,7 +123,7 @@ fn a_straight_ridge_casts_a_straight_shadow_under_a_low_sun() {
 }
 
 #[test]
-fn a_field_of_tombs_shows_no_moire() {
+fn the_shadows_of_a_field_of_tombs_do_not_beat_against_their_texels() {
     let tomb = |index: i32| {
         let corner = DVec2::new(f64::from(index % 40) * 3.3, f64::from(index / 40) * 1.9);
         let mut tomb = house(corner, corner + DVec2::new(2.4, 0.95), 3.0);
@@ -132,14 +132,14 @@ fn a_field_of_tombs_shows_no_moire() {
     };
     let mut studio = Studio::flat((0..40 * 70).map(tomb).collect());
     studio.set_sun(200.0, 37.0);
-    // With pixels of 1.5 m, no even grid of this pitch has anything to show that is four of them wide.
     let shot = studio.shot(DVec3::new(66.0, 66.0, 900.0), [10.0, -90.0], Lens::Parallel { height_m: 96.0 }, [64, 64]);
     let lights = Vec::from_iter(studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(luminance));
     let block = |first: usize| mean((0..16).map(|pixel| lights[first + pixel / 4 * 64 + pixel % 4]));
     let blocks = Vec::from_iter((0..256).map(|index| block(index / 16 * 256 + index % 16 * 4)));
     let level = mean(blocks.iter().copied());
     let spread = mean(blocks.iter().map(|block| (block - level).abs())) / level;
-    assert!(spread < 0.02, "{spread}");
+    // The grid itself leaves 0.025 in blocks of 4 × 4 pixels, and shadows that beat make it 0.045.
+    assert!(spread < 0.033, "{spread}");
 }
 
 #[test]

@@ -75,8 +75,9 @@ fn check_mountain_shadows(hills: Procedural) {
         {
             continue;
         }
+        // From so close, rock is not broken into blocks, whose faces may turn from the sun.
         let shot =
-            studio.shot(at.extend(world.ground_m(at) + 50.0), [0.0, -90.0], Lens::Parallel { height_m: 4.0 }, [4, 4]);
+            studio.shot(at.extend(world.ground_m(at) + 50.0), [0.0, -90.0], Lens::Parallel { height_m: 0.7 }, [64, 64]);
         // A draft has neither shadows nor stones. Under cloud, the stones alone make the difference.
         let [clear, overcast] = [0.0, 1.0].map(|cloudiness| {
             let sky = Sky { cloudiness, ..shot.sky };
