@@ -110,7 +110,7 @@ impl World {
                     let is_outer = !solid.plan.holes.iter().any(|courtyard| courtyard.contains(&from));
                     let Some(&shore) = best.filter(|shore| is_outer && facing(shore) > -0.5) else { continue };
                     let eaves_m = seat.ground_m.max(shore.level_m) + solid.height_m - solid.roof.height_m / 2.0;
-                    let points = subdivided([from, from + outward.perp() * wall.size_m.x].into_iter(), LONGEST_FRONT_M);
+                    let points = subdivided([from, from + outward.perp() * wall.size_m.x], LONGEST_FRONT_M);
                     let lengths = points.array_windows().map(|&ends| Front::Wall { ends, finish: solid.wall });
                     let below_m = seat.ground_m - seat.floor_m.max(shore.level_m);
                     let facade = Front::Facade { wall, seed: building.seed(), below_m };
