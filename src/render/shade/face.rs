@@ -93,6 +93,8 @@ pub(super) fn band<L: Lanes>(off_middle: F<L>, width: F<L>, per_pixel: F<L>) -> 
 /// Bands in the middle of every unit. They melt into their mean before they can beat against the pixel grid.
 #[inline(always)]
 pub(super) fn stripes<L: Lanes>(at: F<L>, width: F<L>, pixel: F<L>, per_pixel: F<L>) -> F<L> {
+    // A filter half a unit wide takes out the second harmonic, which is the first to beat.
+    let per_pixel = per_pixel.mix(per_pixel.min(2.0), pixel.ramp(0.2, 0.34));
     let sharp = band(at.fract() - 0.5, width, per_pixel).max((width - 1.0) * per_pixel + 1.0);
     sharp.mix(width, pixel.ramp(0.34, 0.6))
 }

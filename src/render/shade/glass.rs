@@ -9,6 +9,7 @@ use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, noise_with_slope, unit_
 
 /// Of the mirrored buildings.
 const WIDTH_M: f32 = 18.0;
+const ROOM_M: f32 = 3.6;
 
 /// The width and height of a run of panes in a curtain wall.
 const RUN_M: [f32; 2] = [6.0, 15.0];
@@ -72,9 +73,18 @@ impl<L: Lanes> Shader<'_, L> {
         // From afar, hard outlines would read as stains.
         let solid = solid * at.pixel_x_m.ramp(1.2, 0.4) * (y_m.ramp(45.0, 15.0) * 0.4 + 0.6);
 
-        // Only its outline and its tones are shown, since made-up windows would be seen not to match the real ones.
+        // By day only its outline and tones are shown, since made-up windows would be seen not to match the real ones.
         let tone = (luck.field(20, 6) * 0.012 + 0.45).mix(0.75, 1.0 - front) * (y_m.ramp(-2.0, 30.0) * 0.35 + 0.35);
         let town = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.4) + self.env.mirrored_town()) * tone;
+        let town = when!(self.env.lights().gt(0.0), town, {
+            let (x, y) = (x_m * (1.0 / ROOM_M), y_m * (1.0 / ROOM_M));
+            let luck = unit_from_hash(hash(room_luck(luck, x.floor(), y.floor())));
+            let window =
+                band((x.fract() - 0.5) * ROOM_M, l.f(1.5), per_x) * band((y.fract() - 0.5) * ROOM_M, l.f(1.9), per_y);
+            l.v3([1.0, 0.66, 0.32])
+                * (window * front * (self.env.lights() * 0.25 - luck).max(0.0) * y_m.ramp(0.0, 1.0) * 1.6)
+                + town
+        });
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }
 

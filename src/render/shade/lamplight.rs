@@ -13,9 +13,9 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn lamplight_on(self, face: &Face<L>, at: &OnWall<L>) -> V3<L> {
         let is_monumental = face.is(Pattern::Hall) | face.is(Pattern::Monument);
-        // A hall's broad, blank wall would glow like a screen.
-        let slimness =
-            ((at.height_m / at.length_m).ramp(1.0, 8.0) * 0.9 + 0.5).max(face.is(Pattern::Monument).keep(1.2));
+        // A broad, blank wall would glow like a screen.
+        let slimness = ((at.height_m / at.length_m).ramp(1.0, 8.0) * 0.9 + 0.5)
+            .max(face.is(Pattern::Monument).keep(at.length_m.ramp(12.0, 5.0) * 0.7 + 0.5));
         let floodlight = is_monumental.keep(
             at.height_m.ramp(14.0, 24.0).max(face.is(Pattern::Monument).keep(at.height_m.ramp(4.5, 12.0)))
                 * slimness

@@ -13,7 +13,7 @@ const ROCK: [f32; 3] = [0.217, 0.209, 0.145];
 const BED_M: f32 = 11.0;
 
 /// The width of a bump in pixels. Any less would shimmer.
-const BUMP_PX: f32 = 1.7;
+const BUMP_PX: f32 = 1.35;
 
 /// The steps of heading in a quarter turn, and of pitch, between the directions that bumps are cast from.
 const HEADINGS: f32 = 4.0;
@@ -108,8 +108,8 @@ fn standing_noise<L: Lanes>(place: V3<L>, view: V3<L>, fall: F<L>, size_m: F<L>)
         let (cos, fall) = ((turns - 2.0).abs() - 1.0, steps * (0.9 / PITCHES) + 0.1);
         let (sin, per_m) =
             (turns.lt(2.0).select(1.0 - cos.abs(), cos.abs() - 1.0), c.lt(from).select(per_m, per_m * 0.5));
-        // From the side, they are taller than they are wide.
-        let up_m = ((place.x * cos + place.z * sin) * fall + place.y * (1.0 - fall.squared())) * (fall * 0.45 + 0.55);
+        // On a hillside, they are taller than they are wide.
+        let up_m = (place.x * cos + place.z * sin) * fall + place.y * (1.0 - fall.squared()) * 0.55;
         let (height, right, up) = noise_with_slope((place.z * cos - place.x * sin) * per_m, up_m * per_m);
         // Square roots keep the contrast even.
         sum = V3::new(right, height, up) * (from - to).sqrt() + sum;

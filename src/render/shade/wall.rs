@@ -175,7 +175,7 @@ impl<L: Lanes> Shader<'_, L> {
         let tint =
             V3::new(wall.albedo.x.min(wall.albedo.y * 1.05), wall.albedo.y, wall.albedo.z.max(wall.albedo.y * 0.92));
         let coating = (tint * 0.6 + l.v3([0.06, 0.07, 0.085])) * curtain + l.v3([0.07, 0.08, 0.095]);
-        // The side of a shallow step would be a dotted line of sky.
+        // The side of a shallow step would be a dotted line of sky, or of lamps.
         let breadth = (grid.bays * grid.per_pixel_x).ramp(0.3, 2.0);
         let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing) * breadth) * pane.mirror;
         let outlook = self.outlook(face, at, warp, skyline_sin);
@@ -190,7 +190,7 @@ impl<L: Lanes> Shader<'_, L> {
                 // Mullions catch the street's light, and offices are never quite dark.
                 let street = (pane.masonry + l.v3([0.1; 3]) * curtain) * wall.glow * (1.0 - pane.glass)
                     + l.v3([0.005, 0.0065, 0.009]) * (curtain * pane.glass * self.env.lights());
-                self.lamps(face, at, &grid, seed, pane.shining) + street + glow
+                self.lamps(face, at, &grid, seed, pane.shining) * breadth.max(at.facing.ramp(0.05, 0.2)) + street + glow
             }),
             glint,
             ..wall

@@ -16,6 +16,7 @@ const BALLAST: Finish = unlit([104, 95, 86]);
 /// Close to the ballast's tone, or from afar each track's edges would be rows of dots.
 const GIRDER: Finish = unlit([112, 106, 98]);
 const STEEL: Finish = unlit([62, 58, 57]);
+const FOOTING: Finish = unlit([74, 74, 66]);
 const PAINT: Finish = unlit([204, 203, 197]);
 
 const PARAPET_M: [f64; 2] = [0.3, 1.0];
@@ -87,6 +88,17 @@ impl Deck<'_> {
         }
     }
 
+    /// Its ends are pointed and stand proud of the deck, on a dark footing, so that it is seen to rise from below.
+    fn add_pier(&mut self, index: usize, gap_m: f64, [half_m, thickness_m]: [f64; 2], finish: Finish) {
+        let (point, left) = (self.points[index], self.lefts[index]);
+        for (proud_m, top_m, finish) in [(0.0, -thickness_m / 4.0, finish), (0.7, 0.5 - gap_m, FOOTING)] {
+            let along = left.perp().extend(0.0) * (1.4 + proud_m);
+            let section = |centre, half_m: f64| beam(centre, left, [-half_m, half_m], [-gap_m - 4.0, top_m]);
+            let [front, back] = [point + along, point - along].map(|face| section(face, half_m + proud_m + 0.2));
+            self.add_loft(&[front, section(point, half_m + proud_m + CUTWATER_M), back], [finish; 2], 0);
+        }
+    }
+
     /// Piers, clear of the `others` that pass below, and an arch in each span that nothing passes under.
     fn add_supports(&mut self, bridge: &Bridge, others: &[&Line], [half_m, thickness_m]: [f64; 2], finish: Finish) {
         let (points, last) = (self.points, self.points.len() - 1);
@@ -106,12 +118,7 @@ impl Deck<'_> {
             unsupported_m += step_m(index - 1);
             let is_due = unsupported_m + step_m(index) / 2.0 > span_m.max(SPAN_M * 0.65);
             if is_due && gap_m(index) > thickness_m + 0.5 && !is_crossed(point, 1.5) {
-                let (left, up_m) = (self.lefts[index], [-gap_m(index) - 4.0, -thickness_m / 4.0]);
-                let along = left.perp().extend(0.0) * 1.4;
-                let section = |centre, half_m: f64| beam(centre, left, [-half_m, half_m], up_m);
-                // Its ends are pointed and stand proud of the deck, so that it is seen to rise from below.
-                let [front, back] = [point + along, point - along].map(|face| section(face, half_m + 0.2));
-                self.add_loft(&[front, section(point, half_m + CUTWATER_M), back], [finish; 2], 0);
+                self.add_pier(index, gap_m(index), [half_m, thickness_m], finish);
                 supports.push(index);
                 unsupported_m = 0.0;
             }
