@@ -102,13 +102,15 @@ impl World {
             let building = &atlas.city.buildings[building];
             for (solid, seat) in building.solids.iter().zip(seats) {
                 let mut mesh = Mesh::default();
+                // Water mirrors no courtyard.
+                let mut solid = solid.clone();
+                solid.plan.holes.clear();
                 solid.add_to(&mut mesh, seat, 0.0);
                 for wall in mesh.faces.into_iter().filter(|face| face.kind == FaceKind::Wall) {
                     let (from, outward) = (wall.origin.truncate(), wall.normal.truncate());
                     let facing = |shore: &Shore| outward.dot(shore.waterward);
                     let best = shores.iter().max_by(|a, b| facing(a).total_cmp(&facing(b)));
-                    let is_outer = !solid.plan.holes.iter().any(|courtyard| courtyard.contains(&from));
-                    let Some(&shore) = best.filter(|shore| is_outer && facing(shore) > -0.5) else { continue };
+                    let Some(&shore) = best.filter(|shore| facing(shore) > -0.5) else { continue };
                     let eaves_m = seat.ground_m.max(shore.level_m) + solid.height_m - solid.roof.height_m / 2.0;
                     let points = subdivided([from, from + outward.perp() * wall.size_m.x], LONGEST_FRONT_M);
                     let lengths = points.array_windows().map(|&ends| Front::Wall { ends, finish: solid.wall });
