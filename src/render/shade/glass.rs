@@ -75,15 +75,15 @@ impl<L: Lanes> Shader<'_, L> {
 
         // By day only its outline and tones are shown, since made-up windows would be seen not to match the real ones.
         let tone = (luck.field(20, 6) * 0.012 + 0.45).mix(0.75, 1.0 - front) * (y_m.ramp(-2.0, 30.0) * 0.35 + 0.35);
-        let town = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.4) + self.env.mirrored_town()) * tone;
-        let town = when!(self.env.lights().gt(0.0), town, {
+        let town = when!(self.env.lights().gt(0.0), self.env.mirrored_town() * tone, {
+            let walls = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.4) + self.env.mirrored_town()) * tone;
             let (x, y) = (x_m * (1.0 / ROOM_M), y_m * (1.0 / ROOM_M));
             let luck = unit_from_hash(hash(room_luck(luck, x.floor(), y.floor())));
             let window =
                 band((x.fract() - 0.5) * ROOM_M, l.f(1.5), per_x) * band((y.fract() - 0.5) * ROOM_M, l.f(1.9), per_y);
             l.v3([1.0, 0.66, 0.32])
                 * (window * front * (self.env.lights() * 0.25 - luck).max(0.0) * y_m.ramp(0.0, 1.0) * 1.6)
-                + town
+                + walls
         });
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }

@@ -263,7 +263,7 @@ pub fn frayed(rocks: &Field<Ink>, region: &Region) -> Option<Field<Ink>> {
     Some(rocks.zip(&overgrown, |rock, share| rock.mix(palette::SCRUB, share)))
 }
 
-/// Lets far woods and their clearings reach into each other, as trees do that are drawn one by one.
+/// Lets woods and their clearings reach into each other, as trees do that are drawn one by one.
 pub fn fray_woods(inks: &mut Field<Ink>) {
     const REACH_CELLS: f32 = 3.0;
     let (grid, mapped) = (inks.grid, inks.clone());
