@@ -104,3 +104,10 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
         LazyLock::new(|| InstructionSet::from_env().unwrap_or(InstructionSet::Scalar));
     WIDEST.run(Work(work))
 }
+
+/// The nearest whole number, by adding one so large that no fraction fits beside it. Unlike `as`, it vectorises.
+#[inline(always)]
+pub fn rounded(value: f32) -> i32 {
+    const SHIFTER: f32 = 12_582_912.0;
+    (value + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i32
+}

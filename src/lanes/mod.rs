@@ -12,7 +12,7 @@ mod value;
 mod vector;
 mod wgsl;
 
-pub use dispatch::{InstructionSet, Kernel, vectorized};
+pub use dispatch::{InstructionSet, Kernel, rounded, vectorized};
 pub use noise::{hash, noise, noise_with_slope, unit_from_hash};
 pub use scalar::Scalar;
 pub use value::{F, M, Merge, U};

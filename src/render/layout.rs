@@ -234,6 +234,12 @@ uniforms! {
         horizon_sin: f32,
         rayleigh_per_m: Vec3,
         mie_per_m: Vec3,
+        /// The middle of the DEMs, from the eye. The rest are in the distance over which their rim sinks into haze.
+        dem_middle: Vec3,
+        dem_half: Vec3,
+        per_rim_m: f32,
+        /// The air that is added at the rim, as a multiple of what is there.
+        rim_haze: f32,
         sky_above: Vec3,
         sky_beside: Vec3,
         sky_sunward: Vec3,

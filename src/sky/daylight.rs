@@ -35,7 +35,7 @@ const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
 /// The same about a low sun, where the tone map would pale gold to cream.
 const GOLDEN_GAIN: Vec3 = Vec3::new(1.45, 1.05, 0.8);
 /// What a low sun adds to the grey at the horizon, as a share of it.
-const DECK_RIM: Vec3 = Vec3::new(0.3, 0.08, -0.1);
+const DECK_RIM: Vec3 = Vec3::new(0.48, 0.13, -0.16);
 /// Of sunlight, in the near air against the light. It leans to red, since gold over green woods makes olive.
 const GLARE: Vec3 = Vec3::new(1.9, 0.85, 0.36);
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
@@ -111,25 +111,25 @@ impl Grading {
         let exposure = 1.72 * powf(metered.max(DUSK), -0.78) * powf((metered / DUSK).min(1.0), -0.54);
         let scale = exposure * smoothstep(-0.21, -0.11, sun_sin_elevation);
         let tint =
-            Vec3::new(0.7, 1.02, 1.65).lerp(Vec3::new(0.97, 1.01, 1.04), smoothstep(-0.03, 0.15, sun_sin_elevation));
+            Vec3::new(0.6, 0.98, 1.85).lerp(Vec3::new(0.97, 1.01, 1.04), smoothstep(-0.08, 0.13, sun_sin_elevation));
         let low_sun = smoothstep(-0.04, 0.03, sun_sin_elevation) * smoothstep(0.35, 0.1, sun_sin_elevation);
         // Under cloud the eye opens up again, by what it had allowed for a low sun on the walls.
         let lifted = metered * 0.95 * smoothstep(-0.1, 0.02, sun_sin_elevation);
         let grey = scale
             * (on_ground * 0.85).max(clear_sky.dot(LUMINANCE) * 1.9).max(lifted * (0.74 + low_sun * 0.1))
-            * (1.0 + 0.05 * smoothstep(-0.06, 0.04, sun_sin_elevation) + 0.22 * low_sun);
+            * (1.0 + 0.05 * smoothstep(-0.06, 0.04, sun_sin_elevation) + 0.25 * low_sun);
         let greyness = cloudiness * cloudiness * cloudiness;
-        // Lamps come on earlier under cloud.
-        let lights = smoothstep(0.015 + 0.17 * greyness, -0.10, sun_sin_elevation);
+        // Lamps come on a little earlier under cloud. On walls as bright as day, lit windows would look like dust.
+        let lights = smoothstep(0.015 + 0.04 * greyness, -0.10, sun_sin_elevation);
         Self {
             scale: WHITE_BALANCE * scale,
             greyness,
             grey: tint * grey,
-            veiled_sun: Vec3::splat(0.23).lerp(Vec3::new(0.34, 0.235, 0.135), low_sun) * grey,
+            veiled_sun: Vec3::splat(0.23).lerp(Vec3::new(0.53, 0.28, 0.15), low_sun) * grey,
             low_sun,
             lights,
             // Cloud sends the lamps' light back down.
-            sky_glow: SKY_GLOW * (conditions.town * lights * (1.0 + 1.1 * greyness)),
+            sky_glow: SKY_GLOW * (conditions.town * lights * (1.0 + 0.8 * greyness)),
             direct: 1.0 - cloudiness * cloudiness * cloudiness * (2.0 - cloudiness),
         }
     }
@@ -140,13 +140,15 @@ impl Grading {
         let exposed = clear * self.scale * SKY_GAIN.lerp(GOLDEN_GAIN, aureole);
         // As a graduated filter would, so that the sky around the sun keeps its colour.
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
+        // The haze under a deck is cool. In the deck's own colour it would look like smog.
+        let lifted = smoothstep(-0.02, 0.07, sin_elevation);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
-        let deck = self.grey * (0.66 + 0.42 * rise) + self.veiled_sun * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
-        // A low sun gets in under the edge of the deck, and colours its base. The haze below it is cooler.
+        let deck = self.grey * (0.66 + 0.42 * rise) * (1.0 - 0.3 * self.low_sun)
+            + greyed(self.veiled_sun, 0.9 * (1.0 - lifted)) * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
+        // A low sun gets in under the edge of the deck, and colours its base.
         let rim = self.grey
             * DECK_RIM
-            * (self.low_sun * (1.6 + cos_azimuth) * (0.3 + 0.7 * smoothstep(-0.1, 0.22, sin_elevation))
-                / (1.0 + rise * 9.0));
+            * (self.low_sun * (1.8 + 0.5 * cos_azimuth) * (0.15 + 0.7 * lifted) / (1.0 + rise * 12.0));
         let overcast = deck + rim;
         let night = NIGHT_ZENITH.lerp(NIGHT_HORIZON, 1.0 / (1.0 + rise * 11.0)).lerp(NIGHT_CLOUD, self.greyness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))
@@ -190,8 +192,8 @@ impl Daylight {
         // Mountains have thinner air and fewer lamps, and need more light to show their shape.
         let moonlight = moonlight * (1.0 + (ground_km / 1.4).min(1.1) * (1.0 - 0.45 * conditions.town));
         // Much of it comes from one side, and shows the lie of the land. That begins while twilight still hides its rise.
-        let from_moon = moonlight * (smoothstep(-0.02, -0.13, sun) * (0.72 - 0.24 * grading.greyness));
-        let night = moonlight - from_moon + grading.sky_glow * 0.8;
+        let from_moon = moonlight * (smoothstep(-0.02, -0.13, sun) * (0.72 - 0.08 * grading.greyness));
+        let night = moonlight - from_moon + grading.sky_glow * 0.35;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
         let on_walls = sunlight(ground_km) * (grading.direct * sine(sun) * 0.05);
@@ -206,7 +208,7 @@ impl Daylight {
         Self {
             haze: haze_by_angle(&dome[..DOME_COLUMNS], horizon_sin, sun),
             shaded_haze: dome[DOME_ROWS / 4 * DOME_COLUMNS + DOME_COLUMNS * 3 / 4]
-                * (1.0 - (0.4 * grading.lights).max(0.3 * grading.greyness)),
+                * (1.0 - 0.4 * grading.lights.max(grading.greyness)),
             glare: sunlight(eye_km) * GLARE * (grading.direct * smoothstep(0.6, 0.35, sun)),
             dome,
             air: (0..AIR_ENTRIES).map(air_entry).collect(),
@@ -216,11 +218,14 @@ impl Daylight {
             mie_per_m: greyed(atmosphere.mie_per_km, grading.greyness) / 1000.0,
             horizon_sin,
             sky_above,
-            sky_beside: (paled(beside) * (1.0 - 0.32 * grading.low_sun))
-                .lerp(grading.grey * 0.18 + grading.veiled_sun * 0.62, grading.greyness)
-                + night * 0.5,
+            // Under a deck, walls that face away from a low sun stay cool. Its warmth on all sides would make mud.
+            sky_beside: (paled(beside) * (1.0 - 0.32 * grading.low_sun)).lerp(
+                (grading.grey * 0.18 + grading.veiled_sun * 0.62).lerp(grading.grey * 0.44, 0.7 * grading.low_sun),
+                grading.greyness,
+            ) + night * 0.5,
             // In twilight the afterglow is all that models the land, so it is made the most of.
-            sky_sunward: (sunward * sky_scale).lerp(grading.veiled_sun * 0.85, grading.greyness)
+            sky_sunward: (sunward * sky_scale)
+                .lerp(grading.veiled_sun * (0.85 + 0.08 * grading.low_sun), grading.greyness)
                 * Vec3::ONE.lerp(Vec3::new(3.2, 2.3, 1.6), smoothstep(0.0, -0.09, sun) * (1.0 - 0.8 * conditions.town))
                 + (moonlight - from_moon * 1.2) * 0.3,
             moon: from_moon / powf(0.5 + MOON_SIN_ELEVATION / 2.0, 3.0),

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod chunks;
+mod crags;
 mod ground;
 mod load;
 mod model;

@@ -2,9 +2,10 @@
 
 use std::f32::consts::SQRT_2;
 
+use super::crags::{CRAGGY, add_crags, add_gullies};
 use super::ground::{GROUND_SHIFT, Land, Surface};
-use super::paint::{Detail, Ink, VERGE_M, block_opacity};
-use super::raster::{Cap, Field, Grid, Mask, Octaves, ramp, smooth};
+use super::paint::{Detail, Ink, VERGE_M, block_opacity, farness};
+use super::raster::{Cap, Field, Grid, Mask, ramp, smooth};
 use super::{Layer, PageKey, ShapeTexel, World, skyline};
 
 /// Occlusion is smooth enough for 32 cells a page.
@@ -19,12 +20,8 @@ const HALF_HIDDEN_M: f32 = 11.0;
 /// Woods are mirrored from cells of 16 m.
 const BANKS_SHIFT: i32 = 4;
 
-/// Over these slopes, crags come into the shading.
-const CRAGGY: [f32; 2] = [0.3, 0.8];
-
-/// In metres, on cells of 0.5 m to 64 m.
-const CRAGS: Octaves =
-    Octaves { seed: 13, finest_shift: -1, amplitudes: &[0.22, 0.45, 0.9, 1.8, 3.6, 7.5, 15.0, 26.0] };
+/// From cells of 16 m, crags and gullies are all the fine detail that the ground has, so they take every texel.
+const FAR_SHIFT: i32 = 4;
 
 impl World {
     /// It has as many cells as the DEM's detail needs, up to those asked for.
@@ -36,13 +33,14 @@ impl World {
         let smooth_grid = asked.coarsened_to(detail_shift.map_or(coarse.shift, |shift| shift.min(coarse.shift)));
         let mut slopes = self.gradients(smooth_grid, detail_shift);
         // Steep ground is rougher than a coarse DEM knows.
-        let crag_grid = asked.coarsened_to((asked.shift + 1).max(-1).min(coarse.shift));
-        let is_craggy =
-            detail_shift.is_some_and(|shift| shift > crag_grid.shift.max(2)) && steepest(&slopes) > CRAGGY[0] / SQRT_2;
+        let far_shift = i32::from(asked.shift >= FAR_SHIFT);
+        let crag_grid = asked.coarsened_to((asked.shift + 1 - far_shift).max(-1).min(coarse.shift));
+        let is_craggy = detail_shift.is_some_and(|shift| shift + far_shift > crag_grid.shift.max(2))
+            && steepest(&slopes) > CRAGGY[0] / SQRT_2;
         let grid = if is_craggy && crag_grid.shift < smooth_grid.shift { crag_grid } else { smooth_grid };
 
         let inks = self.painter.inks(&self.ground, coarse, Detail::Areas);
-        let mut crags = Field::filled(grid, 0.0);
+        let (mut crags, mut gullies) = (Field::filled(grid, 0.0), None);
         if is_craggy {
             let mut roughness = inks.map(Ink::roughness);
             if coarse.shift <= GROUND_SHIFT + 1 && land.atlas.lines.any(coarse.bounds().padded(VERGE_M)) {
@@ -51,6 +49,7 @@ impl World {
                 roughness = roughness.zip(&classes, |roughness, ink| if ink.is_road() { 1e-3 } else { roughness });
             }
             slopes = slopes.map(|field| field.resampled(grid));
+            gullies = detail_shift.map(|shift| add_gullies(&mut slopes, shift));
             crags = add_crags(&mut slopes, roughness.resampled(grid));
         }
         let mut open = self.openness(coarse);
@@ -59,16 +58,27 @@ impl World {
                 open * (1.0 - (woods * 1.5).min(0.3))
             });
         }
+        // Where their trees are too far off to be drawn, parks take the crowns of a wood.
+        let far = farness(asked);
         let mut around = open.zip(&inks, |open, ink| {
             // Under made-up blocks, the DEM's bumps are roofs too.
-            [open, ink.canopy(), (1.0 - ink.water()) * (1.0 - 0.95 * ink.roofs() * block_opacity(asked))]
+            [
+                open,
+                ink.canopy().max(ramp(0.2, 0.34, ink.trees()) * far),
+                (1.0 - ink.water()) * (1.0 - 0.95 * ink.roofs() * block_opacity(asked)),
+            ]
         });
         if let Some(detail_shift) = detail_shift.filter(|_| land.is_measured()) {
             around = around.zip(&valleys(land, coarse, detail_shift), |[open, canopy, sloping], valley| {
                 [open * valley, canopy, sloping]
             });
         }
-        let around = if grid == coarse { around } else { around.resampled(grid) };
+        let mut around = if grid == coarse { around } else { around.resampled(grid) };
+        if let Some(gullies) = gullies {
+            around.update(&gullies, |[open, canopy, sloping], relief| {
+                [open * (1.0 + (relief * 0.38).min(0.05)), canopy, sloping]
+            });
+        }
         let [east, north] = slopes;
         let texel = |((&east, &north), ([openness, canopy, sloping], crags)): ((&f32, &f32), ([f32; 3], f32))| {
             let scale = -sloping / (1.0 + east * east + north * north).sqrt();
@@ -140,30 +150,6 @@ fn under_bridges(land: &Land, grid: Grid) -> Option<Field<f32>> {
 /// The greatest slope east or north.
 fn steepest(slopes: &[Field<f32>; 2]) -> f32 {
     slopes.iter().flat_map(|field| &field.values).fold(0.0, |most, slope| most.max(slope.abs()))
-}
-
-/// Returns how craggy each node is.
-fn add_crags([east, north]: &mut [Field<f32>; 2], roughness: Field<f32>) -> Field<f32> {
-    let (crags_m, mut shares) = (CRAGS.on(east.grid.padded(1)), east.clone());
-    shares.update(
-        north,
-        #[inline(always)]
-        |east, north| ramp(CRAGGY[0], CRAGGY[1], (east * east + north * north).sqrt()),
-    );
-    // Paint would smear on a steep bank, so all but snow, ice and sand turns to rock there.
-    shares.update(
-        &roughness,
-        #[inline(always)]
-        |share, roughness| share * if roughness > 0.0 { roughness.max(ramp(0.7, 1.0, share)) } else { 0.0 },
-    );
-    for (axis, slopes) in [east, north].into_iter().enumerate() {
-        slopes.update(
-            &crags_m.gradient(axis).zip(&shares, |crag, share| crag * share),
-            #[inline(always)]
-            |slope, crag| slope + crag,
-        );
-    }
-    shares
 }
 
 /// The sky that hills leave. Opposite sides are averaged, since a plain slope is already in the normal.

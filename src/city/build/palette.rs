@@ -35,6 +35,7 @@ pub fn wall(tags: &BuildingTags, character: &Character, plain: bool, mut dice: D
         (Kind::Church | Kind::Structure, Region::Southern) => &[Stone],
         (Kind::Church | Kind::Structure, _) => &[Stone, Stone, Brick],
         (Kind::Barn, _) => &[Wood, Wood, Stone],
+        (Kind::Works, Region::Southern) => &[Concrete, Render],
         (Kind::Works | Kind::Canopy, _) => &[Concrete, Concrete, Metal, Render],
         (Kind::Shed, _) => &[Render, Concrete, Wood],
         (Kind::Office, _) if tall => &[Glass, Glass, Glass, Stone, Stone, Concrete],

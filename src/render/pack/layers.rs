@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use crate::lanes::{rounded, vectorized};
 use crate::render::layout::TOWN_FLOOR_STEP_M;
 use crate::world::{Layer, PageKey, ShapeTexel, TownTexel, World};
 
@@ -36,20 +37,31 @@ pub fn layer(world: &World, LayerKey { page, kind, cells }: LayerKey) -> (u32, V
     }
 }
 
-fn words<T>(layer: Option<Layer<T>>, word: impl Fn(T) -> u32) -> (u32, Vec<u32>) {
+fn words<T: Copy>(layer: Option<Layer<T>>, word: impl Fn(T) -> u32) -> (u32, Vec<u32>) {
     let Some(Layer { cells, texels }) = layer else { return (0, Vec::new()) };
-    let mut words = Vec::with_capacity(texels.len() + 2);
-    words.extend(texels.into_iter().map(word));
     // Rows of four are read for each pair of texels.
-    words.extend([0; 2]);
+    let mut words = vec![0; texels.len() + 2];
+    vectorized(
+        #[inline(always)]
+        || {
+            for (slot, &texel) in words.iter_mut().zip(&texels) {
+                *slot = word(texel);
+            }
+        },
+    );
     (cells as u32, words)
 }
 
 /// Normals are stored as signed square roots, since a low sun shows every step in a gentle slope.
 /// Canopy and crags share a byte, on either side of its middle.
+#[inline(always)]
 fn shape_word(texel: ShapeTexel) -> u32 {
-    let [x, y] = texel.normal.map(|part| byte(part.abs().sqrt().copysign(part) * 127.0 + 127.0));
-    u32::from_le_bytes([x, y, byte(texel.openness * 255.0), byte((texel.canopy - texel.crags) * 127.0 + 127.0)])
+    let [x, y] = texel.normal;
+    let signed = |value: f32| byte(value * 127.0 + 127.0);
+    signed(x.abs().sqrt().copysign(x))
+        | signed(y.abs().sqrt().copysign(y)) << 8
+        | byte(texel.openness * 255.0) << 16
+        | signed(texel.canopy - texel.crags) << 24
 }
 
 /// Lamplight is stored as square roots, since the eye sees steps in the dark.
@@ -57,7 +69,7 @@ fn town_word(TownTexel { lamplight, unmapped, floor_m }: TownTexel, lowest_floor
     // Where pools overlap, dimming both alike keeps the colour.
     let scale = 1.0 / (lamplight[0] + lamplight[1]).max(1.0);
     let [sodium, white] = lamplight.map(|light| byte((light * scale).sqrt() * 255.0));
-    u32::from_le_bytes([sodium, white, byte(unmapped * 255.0), byte((floor_m - lowest_floor_m) / TOWN_FLOOR_STEP_M)])
+    sodium | white << 8 | byte(unmapped * 255.0) << 16 | byte((floor_m - lowest_floor_m) / TOWN_FLOOR_STEP_M) << 24
 }
 
 /// What a byte of 0 stands for in the town's layer.
@@ -65,6 +77,7 @@ pub fn lowest_floor_m(world: &World) -> f32 {
     world.ground_m(DVec2::ZERO) as f32 - 128.0 * TOWN_FLOOR_STEP_M
 }
 
-fn byte(value: f32) -> u8 {
-    (value + 0.5).clamp(0.0, 255.0) as u8
+#[inline(always)]
+fn byte(value: f32) -> u32 {
+    rounded(value.clamp(0.0, 255.0)) as u32
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::camera::Camera;
 use super::shadow_grid::ShadowGrid;
-use super::typical;
+use super::{rim, typical};
 use crate::geo::render_from_enu;
 use crate::render::layout::{Casters, DOME, Environment, RECORDS};
 use crate::render::pack::lowest_floor_m;
@@ -93,7 +93,7 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
     let moonward = camera.projection.zenith.cross(sunward) * (world.frame().origin().lat.signum() as f32);
     let [houses_m, towers_m] = typical::layers_m(world.character());
     // A low sun misses the streets, and lights them from the upper floors.
-    let upper_floors = (0.5 - sky.sun.dot(zenith) as f32).max(0.0) * 0.085;
+    let upper_floors = (0.5 - sky.sun.dot(zenith) as f32).max(0.0) * 0.15;
     let [[built_right, built_down, _], [terrain_right, terrain_down, _]] =
         [Casters::Built, Casters::Terrain].map(|casters| grid.axes(casters).map(DVec3::as_vec3));
     Environment {
@@ -136,6 +136,6 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
         glare: glare(daylight, world, camera.view.eye, sky.sun),
         shadow_blur_m: cloudiness * cloudiness * cloudiness * 1.5,
         detailed: f32::from(detailed),
-        ..Environment::default()
+        ..rim::haze(world, camera)
     }
 }

@@ -9,6 +9,7 @@ mod items;
 mod lighting;
 mod quadtree;
 mod reflections;
+mod rim;
 mod shadow_grid;
 mod shadows;
 mod streaks;

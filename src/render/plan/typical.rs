@@ -11,7 +11,7 @@ const TOWERS_M: f32 = 80.0;
 const LEAST_TOWERS: usize = 12;
 
 /// What stands on some of the lower lots.
-const TREES: Typical = Typical { height_m: 11.0, roof: [84, 108, 56], wall: [76, 102, 52] };
+const TREES: Typical = Typical { height_m: 11.0, roof: [70, 90, 50], wall: [62, 82, 46] };
 
 /// The height of the layer of houses, and of the layer of towers above it. They go in steps, so that an edit to one
 /// building seldom moves them.

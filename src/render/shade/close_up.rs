@@ -2,10 +2,11 @@
 
 use super::face::{Face, band};
 use super::interior::Interior;
+use super::rooms::room_luck;
 use super::shops::ShopFront;
 use super::wall::{InGrid, OnWall, has_shops};
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, U, V3, mergeable, when};
+use crate::lanes::{F, Lanes, U, V3, hash, mergeable, unit_from_hash, when};
 
 /// None of it shows in a pixel this wide.
 pub(super) const CLOSE_UP_M: f32 = 0.3;
@@ -70,6 +71,16 @@ pub(super) fn close_up<L: Lanes>(
     let metal = curtain * pixel_m.ramp(CLOSE_UP_M, 0.1);
     let above_plinth = ((at.y_m - grid.storey_m * (0.5 - grid.height * 0.5)) * at.per_pixel_y_m + 0.5).saturate();
     let masonry = masonry + l.v3([0.42; 3]) * (metal * (above_plinth * 0.8 + 0.2));
+    // Its panels have joints, and no two are quite alike.
+    let masonry = when!(metal.gt(0.0), masonry, {
+        let joints = band((grid.x + 0.5).fract() - 0.5, 0.03 / grid.bay_m, grid.per_pixel_x).max(band(
+            (grid.y + 0.5).fract() - 0.5,
+            0.04 / grid.storey_m,
+            grid.per_pixel_y,
+        ));
+        let own = unit_from_hash(hash(room_luck(seed, grid.x.floor(), grid.y.floor()))) * grid.pixel_x.ramp(0.3, 0.1);
+        masonry * (1.0 - (joints * 0.6 + own * 0.14) * metal)
+    });
 
     let seen = glass.gt(0.0).keep(grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * pixel_m.ramp(CLOSE_UP_M, 0.2));
     let bays = grid.bays_of_a_room(face);
@@ -82,7 +93,7 @@ pub(super) fn close_up<L: Lanes>(
         // Offices and shops keep their lamps on all day.
         inside: (room.tone.squared() * (open_plan * 0.07 + 0.05) + room.lamp * open_plan) * seen * glass,
         // A near room is dimmed, or the tone map's shoulder would flatten it.
-        shining: (room.tone.squared() * (1.0 - seen * 0.45) + room.lamp * 2.5) * glass,
+        shining: (room.tone.squared() * (1.0 - seen * 0.45) + room.lamp * 2.5) * glass * (1.0 - front.painted),
     }
 }
 

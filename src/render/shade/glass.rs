@@ -9,7 +9,6 @@ use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, noise_with_slope, unit_
 
 /// Of the mirrored buildings.
 const WIDTH_M: f32 = 18.0;
-const ROOM_M: f32 = 3.6;
 
 /// The width and height of a run of panes in a curtain wall.
 const RUN_M: [f32; 2] = [6.0, 15.0];
@@ -59,7 +58,7 @@ impl<L: Lanes> Shader<'_, L> {
             let (_, across, up) = noise_with_slope(at.x_m * 0.6, at.y_m * 0.4);
             V3::new(across * wobble, up * wobble, l.f(0.0))
         });
-        let x_m = warp * 16.0 + at.x_m + (lean.x + at.view_x) * path_m + face.seed.field(0, 8) * 10.0;
+        let x_m = warp * 5.0 + at.x_m + (lean.x + at.view_x) * path_m + face.seed.field(0, 8) * 10.0;
         let y_m = (warp * 0.25 + lean.y * 0.5 + at.view_y) * path_m + at.y_m;
         let (per_x, per_y) = (at.per_pixel_x_m * sharpness, at.per_pixel_y_m * sharpness);
         let luck = hash(hash((x_m * (1.0 / WIDTH_M)).floor().truncate()));
@@ -73,18 +72,9 @@ impl<L: Lanes> Shader<'_, L> {
         // From afar, hard outlines would read as stains.
         let solid = solid * at.pixel_x_m.ramp(1.2, 0.4) * (y_m.ramp(45.0, 15.0) * 0.4 + 0.6);
 
-        // By day only its outline and tones are shown, since made-up windows would be seen not to match the real ones.
+        // Only its outline and tones are shown, since made-up windows would be seen not to match the real ones.
         let tone = (luck.field(20, 6) * 0.012 + 0.45).mix(0.75, 1.0 - front) * (y_m.ramp(-2.0, 30.0) * 0.35 + 0.35);
-        let town = when!(self.env.lights().gt(0.0), self.env.mirrored_town() * tone, {
-            let walls = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.4) + self.env.mirrored_town()) * tone;
-            let (x, y) = (x_m * (1.0 / ROOM_M), y_m * (1.0 / ROOM_M));
-            let luck = unit_from_hash(hash(room_luck(luck, x.floor(), y.floor())));
-            let window =
-                band((x.fract() - 0.5) * ROOM_M, l.f(1.5), per_x) * band((y.fract() - 0.5) * ROOM_M, l.f(1.9), per_y);
-            l.v3([1.0, 0.66, 0.32])
-                * (window * front * (self.env.lights() * 0.25 - luck).max(0.0) * y_m.ramp(0.0, 1.0) * 1.6)
-                + walls
-        });
+        let town = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.6) + self.env.mirrored_town()) * tone;
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }
 

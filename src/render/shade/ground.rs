@@ -31,7 +31,7 @@ const OWN_LAYERS: u32 = 12;
 const PARENT_LAYERS: u32 = 16;
 
 /// Street lamps against the night's exposure.
-const LAMP_BRIGHTNESS: f32 = 2.6;
+const LAMP_BRIGHTNESS: f32 = 3.8;
 
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
@@ -47,6 +47,8 @@ impl<L: Lanes> Shader<'_, L> {
         // Steep land is gullied, and hides more sky from itself than a plane does.
         let open = shape.first.z * (normal.dot(point.up).squared().squared() * 0.3 + 0.7);
         let mut material = Material::matte(color::linear(cover.first), normal, open * (open * 0.4 + 0.42) + 0.18);
+        // Far gullies and valleys hold shadows too small to be drawn, which show them with the sun at one's back.
+        material.sunlit = 1.0 - (1.0 - shape.first.z) * point.pixel_m.ramp(5.0, 10.0) * 0.8;
         material.shadow_blur = grazing_blur(per_facing.min(per_level), point.pixel_m);
         // Between the pixel's width and its length on the ground.
         let grain_m = point.pixel_m * (per_facing.min(5.0) * 0.45 + 0.55);

@@ -1,9 +1,13 @@
 //! Sun, sky and bounced light on a material, and the air between it and the eye.
 
 use super::{Material, Point, Shader};
-use crate::lanes::{F, Lanes, U, V3, mergeable, when};
+use crate::lanes::{F, Lanes, U, V3, mergeable, noise, when};
 use crate::render::layout::{AIR, HAZE};
 use crate::sky::daylight::{AIR_ENTRIES, AIR_STEP_M, HAZE_ENTRIES};
+
+/// Over these distances from the eye, the rim of the DEMs sinks into haze.
+const RIM_HAZE_M: [f32; 2] = [20_000.0, 45_000.0];
+const MIST_BANK_M: f32 = 14_000.0;
 
 mergeable! {
     /// A point's rows in the tables of air and of haze.
@@ -49,12 +53,33 @@ impl<L: Lanes> Shader<'_, L> {
         let path_m = point.distance_m * (1.0 / 65_535.0);
         let depth =
             env.rayleigh_per_m() * (air[3].field(0, 16) * path_m) + env.mie_per_m() * (air[3].field(16, 16) * path_m);
+        let depth = when!(env.rim_haze().gt(0.0), depth, depth + V3::splat(depth.y * self.rim_mist(point)));
         let clearness = V3::new(veil(depth.x), veil(depth.y), veil(depth.z));
         // Under a low sun, near air lies in the shade of the land.
         let haze = rows.haze.load4(self.banks.frame);
         let near = env.glare() * haze[3].reinterpret() + env.shaded_haze();
         let distant = V3::from_row(haze).mix(near, clearness.y.squared() * 0.85);
         Air { sunlight: V3::from_row(air), clearness, distant }
+    }
+
+    /// As a multiple of the air. From high up, mountains stand clear of the haze that hides the plain past the DEM's
+    /// edge, and would end like an island.
+    #[inline(always)]
+    fn rim_mist(self, point: &Point<L>) -> F<L> {
+        let env = self.env;
+        let (off, half) = ((point.position - env.dem_middle()) * env.per_rim_m(), env.dem_half());
+        let outer = (1.0 - (half.x - off.x.abs()).min(half.z - off.z.abs())).saturate().squared();
+        let share =
+            outer * point.distance_m.ramp(RIM_HAZE_M[0], RIM_HAZE_M[1]) * point.view.dot(point.up).ramp(-0.6, -0.3);
+        when!(share.gt(0.0), self.l.f(0.0), {
+            // It lies in banks, so that the plain is not blank.
+            let at = self.place(point) * (1.0 / MIST_BANK_M);
+            let wisps = noise(at.x * 6.1 - at.z * 2.0, at.z * 6.1 + at.x * 2.0) * point.pixel_m.ramp(260.0, 120.0);
+            let banks = noise(at.x, at.z) * 0.5 + noise(at.x * 2.3 + at.z, at.z * 2.3 - at.x) * 0.36 + wisps * 0.24;
+            let thickness = (banks * 1.2 + 0.5).max(0.0).squared();
+            let high = self.altitude_m(point).ramp(0.0, 1200.0);
+            share * env.rim_haze() * thickness.mix(1.0, high)
+        })
     }
 
     #[inline(always)]
@@ -64,13 +89,16 @@ impl<L: Lanes> Shader<'_, L> {
         let ambient = self.ambient(point, material);
         let diffuse = when!(self.env.lights().gt(0.0), material.albedo * ambient, {
             // By moonlight the eye sees few colours.
-            let albedo =
-                material.albedo.mix(V3::splat(material.albedo.y * 0.6 + 0.075), self.env.lights().squared() * 0.66);
+            let far = point.pixel_m.ramp(6.0, 14.0);
+            let albedo = material
+                .albedo
+                .mix(V3::splat(material.albedo.y * 0.6 + 0.075), self.env.lights().squared() * (far * 0.1 + 0.66));
             // Walls would take so much of a low moon that they outshone their windows.
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
-            // With no shadows, a hard terminator would look like a stain.
+            // With no shadows, a hard terminator would look like a stain, above all on far slopes.
             let turned = material.normal.dot(self.env.moon()) * 0.5 + 0.5;
-            albedo * (self.env.moonlight() * (turned.squared() * turned * exposed) + ambient)
+            let moonlit = (turned.squared() * turned).mix(turned * 0.48 - 0.05, far).max(0.0);
+            albedo * (self.env.moonlight() * (moonlit * exposed) + ambient)
         });
         let in_shade = diffuse + material.glow;
         Light {
@@ -90,7 +118,11 @@ impl<L: Lanes> Shader<'_, L> {
         let sunward = material.normal.dot(env.sunward());
         // The far side is only dimmed. With a warm light taken from it, it would turn purple.
         let lost = sunward.min(0.0) * (rise * 1.1 + 0.9).max(0.0) * env.sky_sunward().y;
-        let sky = env.sky_sunward() * (sunward.max(0.0) * (rise * 2.8 + 0.7).max(0.0))
+        // Under cloud, a warm side and a cool one would mottle rough slopes.
+        let bright_side = when!(env.cloudiness().gt(0.0), env.sky_sunward(), {
+            env.sky_sunward().mix(V3::splat(env.sky_sunward().y), rise.max(0.0) * env.cloudiness() * 0.9)
+        });
+        let sky = bright_side * (sunward.max(0.0) * (rise * 2.8 + 0.7).max(0.0))
             + sky * ((sky.y + lost).max(env.sky_beside().y * 0.35) / sky.y.max(1e-6));
         // What hides the sky is itself lit, so shade is never black.
         // An eye that is down in the street adapts to it.

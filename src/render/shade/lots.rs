@@ -11,6 +11,8 @@ pub(super) struct Lots {
     pub size_m: [f32; 2],
     /// The least and the most of a lot's side that its box takes.
     pub filled: [f32; 2],
+    /// A factor on one of the box's two sides, picked at random.
+    pub slim: f32,
     /// The top of each wall that is coloured as roof, since a pitched one shows from the side.
     pub pitch_m: f32,
     /// The word of a typical building that gives a box's height, as a share of the layer's.
@@ -130,6 +132,11 @@ impl<L: Lanes> Ray<L> {
     fn span(&self, lots: Lots, axis: usize, lot: [F<L>; 2], luck: U<L>) -> [F<L>; 3] {
         let (first, size_m, [least, most]) = (10 + 8 * axis as u32, lots.size_m[axis], lots.filled);
         let half_m = luck.field(first, 4) * (size_m * (most - least) / 30.0) + size_m * least / 2.0;
+        let half_m = if lots.slim < 1.0 {
+            half_m * ((luck >> 5) & 1).equals(axis as u32).select(lots.slim, 1.0)
+        } else {
+            half_m
+        };
         let shift_m = (size_m * most.max(0.9) / 2.0 - half_m) * (luck.field(first + 4, 4) * (2.0 / 15.0) - 1.0);
         let (per_heading, to_lot_m) = (self.per_heading[axis], lot[axis] * size_m - self.foot_m[axis]);
         let (to_box_m, stretch) = ((to_lot_m + shift_m) * per_heading, per_heading.abs());

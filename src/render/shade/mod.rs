@@ -11,6 +11,7 @@ mod interior;
 mod lamplight;
 mod light;
 mod lots;
+mod masonry;
 mod outskirts;
 mod post;
 pub mod resolve;

@@ -9,10 +9,13 @@ use crate::lanes::{F, Lanes, V3, hash, when};
 use crate::render::layout::TOWN_FLOOR_STEP_M;
 
 /// A close layer of houses, and towers that rise out of it.
-const HOUSES: Lots = Lots { size_m: [38.0, 33.0], filled: [0.62, 1.0], pitch_m: 0.0, height_word: 2, steps: 4 };
-const TOWERS: Lots = Lots { size_m: [92.0, 76.0], filled: [0.27, 0.5], pitch_m: 0.0, height_word: 3, steps: 5 };
-/// A city with no towers spends their steps on smaller houses, with room to see their walls.
-const TERRACES: Lots = Lots { size_m: [30.0, 27.0], filled: [0.45, 0.92], pitch_m: 3.5, height_word: 2, steps: 9 };
+const HOUSES: Lots =
+    Lots { size_m: [38.0, 33.0], filled: [0.62, 1.0], slim: 1.0, pitch_m: 0.0, height_word: 2, steps: 4 };
+const TOWERS: Lots =
+    Lots { size_m: [92.0, 76.0], filled: [0.22, 0.42], slim: 1.0, pitch_m: 0.0, height_word: 3, steps: 5 };
+/// A city with no towers spends their steps on rows of houses, with room to see their walls.
+const TERRACES: Lots =
+    Lots { size_m: [44.0, 38.0], filled: [0.72, 1.0], slim: 0.45, pitch_m: 3.5, height_word: 2, steps: 9 };
 
 /// Boxes melt into the painted blocks between these sizes of pixel.
 const FADE_M: [f32; 2] = [13.0, 7.5];
@@ -85,7 +88,8 @@ impl<L: Lanes> Shader<'_, L> {
 
         // Each box stands in the shadow of its neighbours, up to a height that falls as the sun climbs.
         let (sun_rise, rise) = (env.sun().dot(point.up), height_m / houses_m);
-        let in_sun = (rise + sun_rise * 2.2 - env.towers_m() * 0.007 - seen.luck.field(6, 4) * 0.045).ramp(0.55, 0.95);
+        let in_sun =
+            (rise + sun_rise * 2.2 - env.towers_m() * 0.0125 + 0.16 - seen.luck.field(6, 4) * 0.045).ramp(0.55, 0.95);
         let street = opacity * bare;
         // A shallow view that misses every box would have met a wall further on, and never the street.
         let walls_beyond = street * point.view.dot(point.up).ramp(-0.3, -0.1) * 0.6;

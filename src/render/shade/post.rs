@@ -23,10 +23,10 @@ impl<L: Lanes> Shader<'_, L> {
         let normal = outward.normalize().mix(point.up, outward.length().ramp(0.15, 0.3)).normalize();
         let is_lamp = (record & class::BARK).equals(class::LAMP).keep(1.0);
         let albedo = l.v3(STEEL).mix(l.v3([0.5; 3]), is_lamp);
-        // The lamp lights the top of its own pole, and from afar its glare hides the housing.
+        // The lamp lights the top of its own pole and the pavement its foot, and from afar its glare hides the housing.
         let rise = rise_m / foot[3].reinterpret();
         let glare = rise.gt(0.975).keep(point.pixel_m.ramp(0.08, 0.25) * 5.0);
-        let shining = rise.squared() * 0.04 + (is_lamp * 2.0).max(glare) + 0.02;
+        let shining = (rise - 0.45).squared() * 0.16 + (is_lamp * 2.0).max(glare) + 0.02;
         Material {
             glow: color::linear(color::channels(light)) * (shining * self.env.lights()),
             shadow_reach_m: l.f(0.4),

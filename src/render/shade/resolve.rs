@@ -39,10 +39,30 @@ impl<L: Lanes> Fragment<L> {
             top_px + self.spot.field(SPOT_Y_SHIFT, SPOT_Y_SHIFT) * 0.125,
         ]
     }
+
+    #[inline(always)]
+    fn or(self, instead: M<L>, other: Self) -> Self {
+        Self {
+            surface: instead.select_word(other.surface, self.surface),
+            depth: instead.select(other.depth, self.depth),
+            spot: instead.select_word(other.spot, self.spot),
+        }
+    }
+
+    /// Of two samples. They lie on odd eighths, so the sums are even.
+    #[inline(always)]
+    fn halfway(self, other: Self) -> Self {
+        Self { depth: (self.depth + other.depth) * 0.5, spot: (self.spot + other.spot) >> 1, ..self }
+    }
 }
 
 const fn spot([x, y]: [u32; 2], quarters: u32) -> u32 {
     x | y << SPOT_Y_SHIFT | quarters << SPOT_QUARTERS_SHIFT
+}
+
+#[inline(always)]
+fn ridge_step<L: Lanes>(depth: F<L>) -> F<L> {
+    depth * depth.lt(DEPTH_AT_100_M).select(FAR_RIDGE, NEAR_RIDGE)
 }
 
 /// A pixel that one sample stands for.
@@ -62,7 +82,7 @@ pub struct Samples<L: Lanes> {
 impl<L: Lanes> Samples<L> {
     #[inline(always)]
     pub fn new(surfaces: [U<L>; 4], [a, b, c, d]: [F<L>; 4]) -> Self {
-        let step = a * a.lt(DEPTH_AT_100_M).select(FAR_RIDGE, NEAR_RIDGE);
+        let step = ridge_step(a);
         let alike = [
             surfaces[1].equals(surfaces[0]) & !(b - a).abs().gt(step),
             surfaces[2].equals(surfaces[0]) & !(c - a).abs().gt(step),
@@ -83,20 +103,27 @@ impl<L: Lanes> Samples<L> {
         whole(self.surfaces[0], ((a + d) + (b + c)) * 0.25)
     }
 
-    /// The first fragment of any pixel, and the second of those on an edge. Each lies on one of its own samples.
+    /// The first fragment of any pixel, and the second of those on an edge. Each lies half-way between the first and the
+    /// last of its own samples, so that a pattern does not jump as an edge crosses the pixel.
     #[inline(always)]
     pub fn split(&self) -> [Fragment<L>; 2] {
-        let l = self.depths[0].0;
-        let mut other =
-            Fragment { surface: self.surfaces[1], depth: self.depths[1], spot: l.u(spot(SAMPLE_EIGHTHS[1], 0)) };
-        for sample in [2, 3] {
-            let alike = self.alike[sample - 1];
-            other = Fragment {
-                surface: alike.select_word(other.surface, self.surfaces[sample]),
-                depth: alike.select(other.depth, self.depths[sample]),
-                spot: alike.select_word(other.spot, spot(SAMPLE_EIGHTHS[sample], 0)),
-            };
+        let (l, [_, second, third, _]) = (self.depths[0].0, self.surfaces);
+        let mut last = self.sample(0);
+        for sample in 1..4 {
+            last = last.or(self.alike[sample - 1], self.sample(sample));
         }
+        // Of two other surfaces, the one with more samples is shaded.
+        let is_pair = !self.alike[1] & second.equals(third);
+        let other = self
+            .sample(1)
+            .or(!self.alike[1], self.sample(2))
+            .or(!self.alike[2] & (!is_pair | self.surfaces[3].equals(third)), self.sample(3));
+        let (mut earliest, step) = (other, ridge_step(other.depth));
+        for sample in [self.sample(2), self.sample(1)] {
+            earliest = earliest
+                .or(sample.surface.equals(other.surface) & !(sample.depth - other.depth).abs().gt(step), sample);
+        }
+        let (first, other) = (self.sample(0).halfway(last), other.halfway(earliest));
         // A sample of some third surface counts for whichever of the two is closer to it.
         let mut quarters = l.u(spot([0, 0], 1));
         for sample in 1..4 {
@@ -108,9 +135,16 @@ impl<L: Lanes> Samples<L> {
         let (edge, inside) = (self.on_edge(), self.inside());
         let first = Fragment {
             surface: inside.surface,
-            depth: edge.select(self.depths[0], inside.depth),
-            spot: edge.select_word(quarters + spot(SAMPLE_EIGHTHS[0], 0), inside.spot),
+            depth: edge.select(first.depth, inside.depth),
+            spot: edge.select_word(quarters + first.spot, inside.spot),
         };
         [first, Fragment { spot: other.spot + spot([0, 0], 4) - quarters, ..other }]
+    }
+
+    /// It covers nothing yet.
+    #[inline(always)]
+    fn sample(&self, sample: usize) -> Fragment<L> {
+        let depth = self.depths[sample];
+        Fragment { surface: self.surfaces[sample], depth, spot: depth.0.u(spot(SAMPLE_EIGHTHS[sample], 0)) }
     }
 }

@@ -20,7 +20,7 @@ const PITCHES: f32 = 3.0;
 
 /// A pixel this wide shows no crowns, or no stones.
 const NO_CROWNS_M: f32 = 18.0;
-const NO_STONES_M: f32 = 13.0;
+const NO_STONES_M: f32 = 26.0;
 
 /// Whether [`bumpy`] would show anything.
 #[inline(always)]
@@ -28,13 +28,18 @@ pub(super) fn has_bumps<L: Lanes>(pixel_m: F<L>, texture: F<L>) -> M<L> {
     (texture.gt(0.02) & pixel_m.lt(NO_CROWNS_M)) | (texture.lt(-0.02) & pixel_m.lt(NO_STONES_M))
 }
 
-/// Grit in paving and blades in grass.
+/// Grit and stains in paving, and blades in grass.
 #[inline(always)]
 pub(super) fn grain<L: Lanes>(place: V3<L>, pixel_m: F<L>, albedo: V3<L>) -> F<L> {
     let greenness = (albedo.y / (albedo.z + 0.01)).ramp(1.1, 2.2);
     let fine = noise(place.x * 64.0, place.z * 64.0) * pixel_m.ramp(0.016, 0.006);
     let coarse = noise(place.x * 16.0 + place.z * 4.0, place.z * 16.0 - place.x * 4.0) * pixel_m.ramp(0.06, 0.02);
-    (fine + coarse * 0.6) * (greenness * 0.22 + 0.08) + 1.0
+    let stains = noise(place.x + place.z * 0.5, place.z - place.x * 0.5) * pixel_m.ramp(0.06, 0.03);
+    // Tyres wear markings through in patches.
+    let worn = (stains * 0.7 + coarse * 0.55 + fine * 0.5).ramp(0.15, 1.0)
+        * albedo.z.ramp(0.42, 0.55)
+        * albedo.z.ramp(0.74, 0.68);
+    (fine + coarse * 0.6 + stains * 0.7) * (greenness * 0.17 + 0.13) + 1.0 - worn * 0.6
 }
 
 /// Bumps as small as the pixel can show. `texture` is 1 in a wood, where they are crowns with dark gaps, and -1 on
@@ -59,7 +64,7 @@ pub(super) fn bumpy<L: Lanes>(
     // Where the trees themselves are drawn, it is their undergrowth.
     let canopy = texture.max(0.0) * point.pixel_m.ramp(NO_CROWNS_M, 10.0);
     // Snow buries stones, and from far off they would be patches of noise on smooth hills.
-    let stony = (-texture).max(0.0) * point.pixel_m.ramp(NO_STONES_M, 6.0) * ground.albedo.y.ramp(0.4, 0.27);
+    let stony = (-texture).max(0.0) * point.pixel_m.ramp(NO_STONES_M, 14.0) * ground.albedo.y.ramp(0.4, 0.27);
     let right = V3::new(-view.z, l.f(0.0), view.x);
     let tilt = right * bumps.x + right.cross(view) * bumps.z;
     // On a bare face, even a road's paint gives way to rock, or it would be drawn out into a smear.

@@ -3,6 +3,7 @@
 use super::close_up::{CLOSE_UP_M, Opening, Pane, close_up};
 use super::face::{Face, band, stripes};
 use super::light::fresnel_schlick;
+use super::masonry::{COURSES_M, courses};
 use super::rooms::room_luck;
 use super::{Material, Point, Shader};
 use crate::city::Pattern;
@@ -141,7 +142,8 @@ impl<L: Lanes> Shader<'_, L> {
             l.f(0.0),
             plant_floors(face, &grid)
         );
-        let wall = Glazed { albedo: wall.albedo * (1.0 - louvres * 0.3), ..wall };
+        // Louvres are grey. Under a low sun, blue ones would turn olive.
+        let wall = Glazed { albedo: wall.albedo.mix(V3::splat(wall.albedo.y * 0.6), louvres), ..wall };
         let below_eaves = below_eaves * (1.0 - louvres);
         let across = stripes(grid.x, grid.width, grid.pixel_x, grid.per_pixel_x);
         let panes = across * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y);
@@ -234,8 +236,7 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
     let visible = at.pixel_x_m.ramp(0.8, 0.3);
     let stained = when!(visible.gt(0.0), l.f(1.0), {
         let broad = noise(at.x_m * 0.45 + face.seed.field(0, 8), at.y_m * 0.14) * visible * 0.09 + 1.0;
-        let gritty = at.pixel_x_m.max(at.pixel_y_m).ramp(0.07, 0.025);
-        when!(gritty.gt(0.0), broad, noise(at.x_m * 5.0, at.y_m * 13.0) * gritty * 0.07 + broad)
+        when!(at.pixel_y_m.lt(COURSES_M) & !face.is(Pattern::Glass), broad, courses(face, at) + broad)
     });
     // Parapets have no eaves and no plinth.
     let is_storey = at.height_m.gt(2.5);

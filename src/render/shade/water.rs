@@ -68,9 +68,12 @@ impl<L: Lanes> Shader<'_, L> {
         // Only the steepest faces catch the lamps' halo, and pools count for little more, or rivers look paved.
         let lamps = lamplight
             * ((shoreward - 1.25).max(0.12) * share * (mirror * 1.2 + 0.16) / (lamplight.x * 9.0 + 1.0))
-            + image.light * ((shoreward.squared().min(3.0) * 0.3 + 0.55) * (mirror + share * 0.07));
+            + image.light
+                * ((shoreward.squared().min(3.0) * 0.3 + 0.55) * (mirror + share * (self.env.lights() * 0.05 + 0.02)));
         Material {
-            albedo: ground.albedo * (1.0 - mirror),
+            // Its blue is partly the sky's.
+            albedo: ground.albedo.mix(V3::splat(ground.albedo.y), self.env.cloudiness().squared() * share * 0.3)
+                * (1.0 - mirror),
             normal,
             // The water's own green tells it from paving.
             glow: ground.glow * (1.0 - share)
@@ -86,7 +89,7 @@ impl<L: Lanes> Shader<'_, L> {
                 unresolved * 0.11 + 0.05,
             ) * mirror,
             // A grey sky at full strength would make water look like paving.
-            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.45),
+            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.5),
             ..ground
         }
     }

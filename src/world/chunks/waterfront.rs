@@ -24,7 +24,7 @@ const LIP_M: f64 = 0.04;
 
 pub fn add_quay(chunk: &mut Chunk, ground: &Ground, quay: &Quay, tolerance_m: f64) {
     let (Ground { land, waters }, [from, to]) = (ground, quay.ends);
-    if quay.is_cliff || tolerance_m > f64::from(QUAY_HEIGHT_M) {
+    if quay.is_cliff() || tolerance_m > f64::from(QUAY_HEIGHT_M) {
         return;
     }
     let level = quay.body.map(|body| waters.level(land, body, Grid::covering(Bounds::of(&quay.ends), 5)));

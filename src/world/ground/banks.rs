@@ -47,7 +47,7 @@ impl Banks {
         let authority =
             waters.coast.authority(land, grid).filter(|field| field.values.iter().any(|&share| share > 0.0));
         let quays = waters.quay_index.touching(grid.bounds().padded(QUAY_REACH_M));
-        let ends = quays.iter().map(|&quay| waters.quays[quay]).filter(|quay| !quay.is_cliff).map(|quay| quay.ends);
+        let ends = quays.iter().map(|&quay| waters.quays[quay]).filter(|quay| !quay.is_cliff()).map(|quay| quay.ends);
         Self {
             shores: shores(ground, grid, authority.clone()).collect(),
             authority,

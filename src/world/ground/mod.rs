@@ -13,7 +13,7 @@ use glam::DVec2;
 pub use land::Land;
 pub use quays::{QUAY_DEPTH_M, QUAY_HEIGHT_M, Quay};
 pub use survey::Survey;
-pub use waters::Waters;
+pub use waters::{REACH_M as BANK_REACH_M, Waters};
 
 use self::banks::Banks;
 use self::grading::Shelves;

@@ -22,7 +22,8 @@ const BUILT_UP: f32 = 0.045;
 /// By the sea, a district with this share will do: moles reach far from any building.
 const HARBOUR: f32 = 0.012;
 
-/// Land this high just behind the shore is a cliff.
+/// Land this high just behind the shore is a bank, or a cliff.
+const BANK_M: f32 = 6.0;
 const CLIFF_M: f32 = 17.0;
 
 /// Smaller lakes are ponds in parks.
@@ -36,13 +37,23 @@ pub struct Quay {
     pub next: DVec2,
     /// `None` for the sea.
     pub body: Option<usize>,
-    /// By the sea, land too high for a wall ends in bare rock.
-    pub is_cliff: bool,
+    /// The altitude of the land just behind the sea's shore, before it is eased down. 0 by other water.
+    behind_m: f32,
 }
 
 impl Quay {
     pub fn bounds(&self) -> Bounds {
         Bounds::of(&self.ends).padded(QUAY_DEPTH_M)
+    }
+
+    /// By the sea, land too high for a wall ends in bare rock.
+    pub fn is_cliff(&self) -> bool {
+        self.behind_m > CLIFF_M
+    }
+
+    /// Whether the ground behind it may be steep.
+    pub fn has_bank(&self) -> bool {
+        self.behind_m > BANK_M
     }
 }
 
@@ -67,15 +78,21 @@ fn along(land: &Land, waters: &Waters, shore: &Contour, body: Option<usize>) -> 
     let closed = points.first() == points.last();
     let quay = |(index, &ends): (usize, &[DVec2; 2])| {
         let next = points.get(index + 2).copied().unwrap_or(if closed { points[1] } else { ends[1] });
-        Quay { ends, next, body, is_cliff: false }
+        Quay { ends, next, body, behind_m: 0.0 }
     };
     let walled = points.array_windows().enumerate().map(quay).filter(|quay| is_walled(land, waters, quay));
-    walled.map(|quay| Quay { is_cliff: body.is_none() && is_steep(land, quay.ends), ..quay }).collect()
+    walled
+        .map(|quay| Quay { behind_m: if body.is_none() { behind_m(land, waters, quay.ends) } else { 0.0 }, ..quay })
+        .collect()
 }
 
-fn is_steep(land: &Land, [from, to]: [DVec2; 2]) -> bool {
+fn behind_m(land: &Land, waters: &Waters, [from, to]: [DVec2; 2]) -> f32 {
     let behind = from.midpoint(to) + (to - from).perp().normalize_or_zero() * 15.0;
-    land.sample(Grid::covering(Bounds::at(behind), GROUND_SHIFT), &[behind])[0].height_m > CLIFF_M
+    // A mole that starts from a cliff is as high as the cliff, for all that a coarse DEM knows.
+    if waters.contains(land, behind) {
+        return 0.0;
+    }
+    land.sample(Grid::covering(Bounds::at(behind), GROUND_SHIFT), &[behind])[0].height_m
 }
 
 fn is_walled(land: &Land, waters: &Waters, quay: &Quay) -> bool {

@@ -3,6 +3,7 @@
 mod areas;
 mod canvas;
 mod corners;
+mod grime;
 mod lamps;
 mod markings;
 mod natural;
@@ -10,12 +11,13 @@ mod overlay;
 mod palette;
 mod patchwork;
 mod roads;
+mod seafront;
 mod town;
 mod water;
 
 use std::sync::OnceLock;
 
-pub use areas::longest_side;
+pub use areas::{farness, longest_side};
 pub use canvas::Ink;
 pub use lamps::{LAMP_COLORS, Lamp, lamplight_about, visit_lamps};
 pub use natural::Conifers;
@@ -33,6 +35,9 @@ use super::raster::{Field, Grid, Octaves};
 /// Patchiness that every material shares, from a hand's breadth to a field's.
 const MOTTLE: Octaves =
     Octaves { seed: 1, finest_shift: -2, amplitudes: &[0.5, 0.5, 0.5, 0.55, 0.6, 0.65, 0.65, 0.6, 0.55, 0.5, 0.45] };
+
+/// From cells of 16 m, the land would look blurred without its speckle.
+const SPECKLED_SHIFT: i32 = 4;
 
 /// What is painted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,10 +69,16 @@ impl Painter {
 
     pub fn inks(&self, ground: &Ground, grid: Grid, detail: Detail) -> Field<Ink> {
         let mut canvas = Canvas::new(natural::cover(ground, grid, detail));
-        water::paint_seafront(&mut canvas, ground);
+        seafront::pave(&mut canvas, ground);
         areas::paint(&mut canvas, &ground.land, detail);
+        let banks = seafront::Banks::near(&mut canvas, ground);
+        banks.iter().for_each(|banks| banks.plant(&mut canvas, seafront::NO_PAVING));
         if detail >= Detail::Classes {
             roads::paint(&mut canvas, self, &ground.land, detail);
+            banks.iter().for_each(|banks| banks.plant(&mut canvas, seafront::NO_ROADS));
+        }
+        if detail == Detail::Picture {
+            grime::paint(&mut canvas, &ground.land);
         }
         water::paint(&mut canvas, ground, detail);
         canvas.inks
@@ -79,6 +90,10 @@ impl Painter {
             let corners = grid.coarsened_to(grid.page_shift());
             return Field::filled(corners, palette::SEA.mottled(0.0));
         }
-        canvas::finished(&self.inks(ground, grid, Detail::Picture), &MOTTLE.smooth_on(grid))
+        let (inks, mut noise) = (self.inks(ground, grid, Detail::Picture), MOTTLE.smooth_on(grid));
+        if grid.shift >= SPECKLED_SHIFT {
+            natural::add_speckle(&mut noise, &inks);
+        }
+        canvas::finished(&inks, &noise)
     }
 }

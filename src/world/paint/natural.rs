@@ -203,18 +203,19 @@ pub fn unmapped_city(land: &Land, mut sprawl: Field<f32>) -> Option<Field<f32>> 
         #[inline(always)]
         |sprawl, (mapped, rim)| ramp(0.25, 0.7, sprawl * (1.35 + rim)) * (1.0 - mapped),
     );
-    let gentle = steepness(land, Grid::covering(grid.bounds(), grid.shift.max(9))).map(|slope| ramp(0.16, 0.09, slope));
+    let gentle =
+        slopes(land.gradients(Grid::covering(grid.bounds(), grid.shift.max(9)))).map(|slope| ramp(0.16, 0.09, slope));
     Some(sprawl.zip(&gentle.resampled(grid), |share, gentle| share * gentle))
 }
 
 /// 0 where straight streets would wave, as they do over the bumps that a radar saw of towers.
 fn evenness(land: &Land, grid: Grid) -> Field<f32> {
-    let slopes = steepness(land, Grid::covering(grid.bounds(), grid.shift.max(6)).padded(4));
+    let slopes = slopes(land.gradients(Grid::covering(grid.bounds(), grid.shift.max(6)).padded(4)));
     slopes.blurred(2).blurred(2).map(|slope| ramp(0.075, 0.03, slope)).resampled(grid)
 }
 
-fn steepness(land: &Land, grid: Grid) -> Field<f32> {
-    let [east, north] = land.gradients(grid);
+/// Rise over run, from gradients.
+pub fn slopes([east, north]: [Field<f32>; 2]) -> Field<f32> {
     east.zip(&north, |east, north| (east * east + north * north).sqrt())
 }
 
@@ -282,6 +283,21 @@ pub fn fray_woods(inks: &mut Field<Ink>) {
             }
         }
     }
+}
+
+/// Gives each node a tone of its own, above all where a wood thins out.
+pub fn add_speckle(noise: &mut Field<f32>, inks: &Field<Ink>) {
+    let mut speckle = Octaves { seed: 22, finest_shift: noise.grid.shift, amplitudes: &[1.0] }.on(noise.grid);
+    speckle.update(
+        inks,
+        #[inline(always)]
+        |speckle, ink| speckle * (0.35 + 7.0 * ink.trees() * (1.0 - ink.trees())),
+    );
+    noise.update(
+        &speckle,
+        #[inline(always)]
+        |noise, speckle| noise + speckle,
+    );
 }
 
 /// How settled a place is: up to 0.5 beside a lone house, and 1 or more in a village.
@@ -355,15 +371,23 @@ impl Site {
         let scrub =
             open.mix(const { SCRUB.pigment() }, ramp(-0.9, 0.0, growth + soil * 0.3) * ramp(0.03, 0.25, slope) * 0.85);
         let conifers = climate.conifer_share(altitude_m + soil * 260.0 + shade * 300.0);
-        let green = scrub
-            .mix(const { BROADLEAF.pigment() }.mix(const { CONIFER.pigment() }, conifers), ramp(-blur, blur, growth));
+        // Woods thin out at their edges. From afar they do so more widely, or the land would look like camouflage.
+        let (reach, far) = (growth + soil * 0.3, ramp(0.053, 0.095, blur));
+        let scattered =
+            ramp(0.0, 1.0, (reach - 0.1) / (0.5 + far * 0.9) + 1.0) * ramp(0.05, 0.25, slope) * (0.33 + far * 0.17);
+        let wood = const { BROADLEAF.pigment() }.mix(const { CONIFER.pigment() }, conifers);
+        let green = scrub.mix(wood, scattered.mix(1.0, ramp(-blur, blur, growth)));
 
         // Scrub clings to the ledges of even the steepest face.
         let bareness = ramp(0.0, 1.05, slope) * 1.05 + soil * 0.42 - patch * 0.08 - hollow * 0.1
-            + ramp(-350.0, 650.0, above_m) * 0.78;
+            + ramp(-350.0, 650.0, above_m) * 0.78
+            + far * ramp(-500.0, 0.0, above_m) * 0.18;
         let stone = const { SCREE.pigment() }
             .mix(const { ROCK.pigment() }, ramp(0.25, 0.65, slope - hollow * 0.25 + patch * 0.15));
         let bare = green.mix(stone, ramp(-1.0, 1.0, (bareness - 0.95) / (0.02 + blur * 0.5)));
+        // Far ridges are paler than their hollows, which shows them with the sun at one's back.
+        let bare =
+            bare.mix(const { SHADE.pigment() }, far * ramp(-900.0, -200.0, above_m) * (hollow + 0.4).max(0.0) * 0.28);
         let lying_m = above_m + shade * 330.0 + hollow * 190.0 + soil * 70.0 - ramp(0.6, 1.3, slope) * 500.0;
         let snow = ramp(-blur, blur, (lying_m - SNOW_ABOVE_TREES_M) * (1.0 / 350.0)) * ramp(200.0, 300.0, above_m);
         bare.mix(const { SNOW.pigment() }, snow)

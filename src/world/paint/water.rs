@@ -141,24 +141,6 @@ fn blend_seas(canvas: &mut Canvas, offshore_m: &Field<f32>, authority: Option<Fi
     );
 }
 
-/// Harbours are paved, though their moles have few buildings, and cliffs are bare.
-pub fn paint_seafront(canvas: &mut Canvas, Ground { waters, .. }: &Ground) {
-    const DEPTH_M: f64 = 26.0;
-    let quays = waters.quay_index.touching(canvas.grid().bounds().padded(DEPTH_M));
-    for (is_cliff, ink) in [(false, palette::WHARF), (true, palette::ROCK)] {
-        let (mut shore, quays) = (Vec::new(), quays.iter().map(|&quay| waters.quays[quay]));
-        for [from, to] in quays.filter(|quay| quay.body.is_none() && quay.is_cliff == is_cliff).map(|quay| quay.ends) {
-            if shore.last() != Some(&from) {
-                canvas.mask.stroke(&shore, 2.0 * DEPTH_M, Cap::Round);
-                shore = vec![from];
-            }
-            shore.push(to);
-        }
-        canvas.mask.stroke(&shore, 2.0 * DEPTH_M, Cap::Round);
-        canvas.fill(ink);
-    }
-}
-
 fn paint_piers(canvas: &mut Canvas, land: &Land) {
     let (atlas, view) = (&land.atlas, canvas.grid().bounds());
     for pier in atlas.piers.touching(view) {

@@ -17,14 +17,7 @@ pub use noise::{Octaves, hash, unit};
 pub use region::{Contour, Region, along_segment};
 pub use stroke::Cap;
 
-pub use crate::lanes::vectorized;
-
-/// The nearest whole number, by adding one so large that no fraction fits beside it. Unlike `as`, it vectorises.
-#[inline(always)]
-pub fn rounded(value: f32) -> i32 {
-    const SHIFTER: f32 = 12_582_912.0;
-    (value + SHIFTER).to_bits().wrapping_sub(SHIFTER.to_bits()) as i32
-}
+pub use crate::lanes::{rounded, vectorized};
 
 /// From 0 at `from` to 1 at `to`, either of which may be the greater.
 #[inline(always)]

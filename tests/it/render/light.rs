@@ -1,5 +1,6 @@
 //! Shadows, twilight and weather in finished pictures.
 
+use facett::city::{Finish, Pattern};
 use facett::geo::LonLat;
 use facett::render::{Lens, Quality, Shot};
 use facett::sky::Sky;
@@ -7,6 +8,7 @@ use facett::terrain::Procedural;
 use glam::{DVec2, DVec3};
 
 use super::studio::{HILLS, Studio, luminance, mean, mean_luminance};
+use crate::terrain::files::{spec, write_hgt};
 use crate::world::places::house;
 
 /// High enough that nothing grows, so that no tree's shadow confuses a test.
@@ -217,4 +219,40 @@ fn a_deck_high_on_a_tower_hides_little_sky_from_its_shaft() {
         mean_luminance(&studio.renderer.render(&shot).unwrap())
     });
     assert!(decked > 0.95 * bare, "{decked} of {bare}");
+}
+
+#[test]
+fn the_rim_of_a_dem_sinks_into_haze_only_from_high_above() {
+    let folder = tempfile::tempdir().unwrap();
+    let snowfield =
+        spec(&["N75E009.hgt", "N75E010.hgt", "N75E011.hgt"].map(|name| write_hgt(folder.path(), name, |_, _| 1300)));
+    let mut studio = Studio::on(LonLat::new(10.5, 75.5), &snowfield, Default::default());
+    studio.set_sun(90.0, 50.0);
+    // The middle of the tile, and a place 5 km from its edge, each from 50 km to the south.
+    let mut change = |altitude_m: f64| {
+        let [middle, rim] = [0.0, 50_000.0].map(|north_m| {
+            let eye = DVec3::new(0.0, north_m - 50_000.0, altitude_m);
+            let pitch_deg = libm::atan2(1100.0 - altitude_m, 50_000.0).to_degrees();
+            let shot = studio.shot(eye, [0.0, pitch_deg], Lens::Perspective { fov_deg: 0.05 }, [16, 16]);
+            // Haze is about as light as snow, but has less red.
+            mean(studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(|pixel| f64::from(pixel[0]) / 255.0))
+        });
+        (middle - rim).abs()
+    };
+    let (low, high) = (change(4900.0), change(12_000.0));
+    assert!(low < 0.005 && high > 0.02, "{low} and {high}");
+}
+
+#[test]
+fn no_window_is_lit_under_cloud_while_the_sun_is_clear_of_the_horizon() {
+    let mut flats = house(DVec2::splat(-20.0), DVec2::splat(20.0), 40.0);
+    flats.solids[0].wall = Finish { color: [90; 3], pattern: Pattern::Office };
+    let mut studio = Studio::flat(vec![flats]);
+    studio.sky.cloudiness = 1.0;
+    let [dawn, night] = [3.0, -10.0].map(|elevation_deg| {
+        studio.set_sun(0.0, elevation_deg);
+        let shot = studio.shot(DVec3::new(0.0, -300.0, 22.0), [0.0, 0.0], Lens::Parallel { height_m: 32.0 }, [64, 64]);
+        studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(luminance).fold(0.0, f64::max)
+    });
+    assert!(dawn < 0.45 && night > 0.7, "{dawn} and {night}");
 }

@@ -161,3 +161,33 @@ fn a_kerb_has_no_step_where_its_corner_ends_though_the_street_bends() {
         assert_near(edge_m(7.3), edge_m(7.7), 0.03);
     }
 }
+
+#[test]
+fn gullies_run_down_a_slope_whichever_way_it_faces() {
+    for (east, north) in [(1, 0), (0, 1), (1, 1), (-1, 1)] {
+        let world = world(move |x, y| 4000 + 30 * x * east + 43 * y * north, City::default());
+        let Layer { cells, texels } = world.shape(PageKey::containing(at(1.0, 1.0), 10), 64);
+        let change = |x: i32, y: i32| -> f32 {
+            let open = |column: i32, row: i32| texels[row as usize * (cells + 1) + column as usize].openness;
+            let nodes = (2..cells as i32 - 1).flat_map(|row| (2..cells as i32 - 1).map(move |column| (column, row)));
+            nodes.map(|(column, row)| (open(column + x, row + y) - open(column, row)).abs()).sum()
+        };
+        let (down, across) = (change(east, north), change(-north, east));
+        assert!(across > down * 1.5 && across > 50.0, "{east}, {north}: {down} down and {across} across");
+    }
+}
+
+#[test]
+fn the_ground_darkens_at_the_foot_of_a_wall_but_not_under_a_canopy() {
+    let mut canopy = house(at(20.0, 0.0), at(30.0, 10.0), 6.0);
+    canopy.solids[0].min_height_m = 5.0;
+    let buildings = vec![house(at(0.0, 0.0), at(10.0, 10.0), 6.0), canopy];
+    let world = flat(City {
+        buildings,
+        areas: vec![area(AreaKind::Square, at(-20.0, -20.0), at(50.0, 0.0))],
+        ..City::default()
+    });
+    let tone = |x: f64, y: f64| f64::from(texel(at(x, y), 2, |key| world.cover(key, 128))[1]);
+    assert!(tone(5.1, -0.1) < tone(5.1, -2.1) * 0.8, "{} and {}", tone(5.1, -0.1), tone(5.1, -2.1));
+    assert!(tone(25.1, -0.1) > tone(25.1, -2.1) * 0.9);
+}

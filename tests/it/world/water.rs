@@ -1,7 +1,7 @@
 //! The sea, lakes, rivers and quays.
 
 use facett::city::{AreaKind, City, Polygon};
-use facett::world::Class;
+use facett::world::{Class, PageKey};
 use glam::DVec2;
 
 use super::places::*;
@@ -113,4 +113,34 @@ fn a_town_has_quays_that_hide_the_bank_and_the_country_has_none() {
         assert_near(world.ground_m(at(x, side * 31.0)), level_m + 1.8, 0.2);
     }
     assert!(faces_over(&world, at(800.0, 26.0), Class::Ground).is_empty());
+}
+
+/// A town north of a straight shore, with a square along it and a mole 10 m wide.
+fn harbour(land_m: i32) -> Place {
+    let shore = [(-900, 0), (100, 0), (100, -90), (110, -90), (110, 0), (900, 0)].map(|(x, y)| at(x.into(), y.into()));
+    let city = City {
+        coastlines: vec![shore.to_vec()],
+        buildings: blocks(-4..4, 1..4, 18.0),
+        areas: vec![area(AreaKind::Square, at(-200.0, 0.0), at(60.0, 55.0))],
+        ..City::default()
+    };
+    world(move |_, _| land_m, city)
+}
+
+#[test]
+fn a_bank_too_steep_for_a_square_is_planted_and_a_gentle_one_is_paved() {
+    let [gentle, steep] = [3, 15].map(harbour);
+    let (bank, top) = (at(-70.0, 24.0), at(-70.0, 50.0));
+    assert!(steep.ground_m(bank + DVec2::Y) - steep.ground_m(bank) > 0.45);
+    assert_eq!([gentle.class_at(bank), steep.class_at(top)], [Class::Road; 2]);
+    assert_eq!(steep.class_at(bank), Class::Ground);
+    let trees = |world: &Place| world.trees(PageKey::containing(bank, 5)).len();
+    assert!(trees(&gentle) == 0 && trees(&steep) > 2, "{}", trees(&steep));
+}
+
+#[test]
+fn a_cliff_has_no_wall_but_a_mole_that_starts_from_it_has() {
+    let world = harbour(30);
+    assert!(faces_over(&world, at(-70.0, 2.0), Class::Ground).is_empty());
+    assert!(!faces_over(&world, at(102.0, -35.0), Class::Ground).is_empty());
 }
