@@ -62,11 +62,12 @@ fn effects(criterion: &mut Criterion) {
         criterion.bench_function(&format!("effect/{name}"), |bench| bench.iter(|| stages.shade()));
     };
     cases.into_iter().for_each(|(name, keys, without)| time(name, demo(keys, widest()), without));
-    // The demo is too small to have outskirts.
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/golden/outskirts.toml");
-    let scene = Scene::open(&[path.into()], &["output.size='1920x1080'".into()]).expect("the scene is valid");
-    for (name, without) in [("outskirts in relief", None), ("outskirts flat", Some(Effect::Outskirts))] {
-        time(name, load(&scene, widest()), without);
+    // The demo has no outskirts, and no DEM.
+    for (golden, effect) in [("outskirts", Effect::Outskirts), ("rim", Effect::Mist)] {
+        let path = format!("{}/golden/{golden}.toml", env!("CARGO_MANIFEST_DIR"));
+        let scene = Scene::open(&[path.into()], &["output.size='1920x1080'".into()]).expect("the scene is valid");
+        time(&format!("{golden} as it is"), load(&scene, widest()), None);
+        time(&format!("{golden} plain"), load(&scene, widest()), Some(effect));
     }
 }
 

@@ -17,6 +17,8 @@ pub enum Effect {
     Reflections,
     /// The relief of the city past the edge of its data.
     Outskirts,
+    /// At the rim of the DEMs.
+    Mist,
 }
 
 pub struct Stages<'a> {
@@ -45,6 +47,7 @@ impl<'a> Stages<'a> {
             Effect::Materials => offset_of!(Environment, detailed),
             Effect::Reflections => offset_of!(Environment, reflections),
             Effect::Outskirts => offset_of!(Environment, houses_m),
+            Effect::Mist => offset_of!(Environment, rim_haze),
         };
         self.plan.frame[ENVIRONMENT + switch / 4] = 0;
     }

@@ -23,8 +23,10 @@ impl<L: Lanes> Shader<'_, L> {
         );
         let is_crowned = at.height_m.gt(140.0) & face.seed.field(8, 2).lt(2.0);
         let crown = is_crowned.keep((at.height_m - at.y_m).ramp(30.0, 0.0).squared());
-        // A bridge's lamps stand above its sides, and only graze them. Sheds stand back from the street.
-        (self.street_light(at.y_m) * (face.is(Pattern::Deck) | face.is(Pattern::Plain)).select(0.45, 1.0)
+        // A bridge's lamps only graze its sides, and sheds stand back from the street. Dark piers would look like dashes.
+        let on_bridge = at.height_m.ramp(3.0, 4.5) * 2.0 + 0.45;
+        (self.street_light(at.y_m)
+            * face.is(Pattern::Deck).select(on_bridge, face.is(Pattern::Plain).select(0.45, 1.0))
             + self.l.v3(FLOODLIGHT).mix(self.l.v3([1.0, 1.05, 1.15]), at.height_m.ramp(150.0, 210.0))
                 * (floodlight * self.flooded(face) * self.env.lights())
             + self.l.v3([0.6, 0.52, 0.38]) * crown)

@@ -191,7 +191,7 @@ impl<L: Lanes> Shader<'_, L> {
             glow: when!(self.env.lights().gt(0.0), glow, {
                 // Mullions catch the street's light, and offices are never quite dark.
                 let street = (pane.masonry + l.v3([0.1; 3]) * curtain) * wall.glow * (1.0 - pane.glass)
-                    + l.v3([0.005, 0.0065, 0.009]) * (curtain * pane.glass * self.env.lights());
+                    + l.v3([0.01, 0.013, 0.019]) * (curtain * pane.glass * self.env.lights());
                 self.lamps(face, at, &grid, seed, pane.shining) * breadth.max(at.facing.ramp(0.05, 0.2)) + street + glow
             }),
             glint,

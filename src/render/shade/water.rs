@@ -75,11 +75,11 @@ impl<L: Lanes> Shader<'_, L> {
             albedo: ground.albedo.mix(V3::splat(ground.albedo.y), self.env.cloudiness().squared() * share * 0.3)
                 * (1.0 - mirror),
             normal,
-            // The water's own green tells it from paving.
+            // The water's own green tells it from paving, above all where it mirrors a grey sky.
             glow: ground.glow * (1.0 - share)
                 + self.env.sky_above()
-                    * self.l.v3([0.022, 0.038, 0.04])
-                    * (share * (1.0 - self.env.cloudiness() * 0.5))
+                    * (self.l.v3([0.022, 0.038, 0.04]) * (share * (1.0 - self.env.cloudiness() * 0.5))
+                        + self.l.v3([0.02, 0.16, 0.24]) * (mirror.min(0.25) * self.env.cloudiness()))
                 + self.env.mirrored_town() * (mirror * shore * 0.3)
                 + lamps,
             glint: self.highlight(
@@ -89,7 +89,7 @@ impl<L: Lanes> Shader<'_, L> {
                 unresolved * 0.11 + 0.05,
             ) * mirror,
             // A grey sky at full strength would make water look like paving.
-            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.5),
+            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.6),
             ..ground
         }
     }
