@@ -22,7 +22,7 @@ pub fn paint(canvas: &mut Canvas, land: &Land) {
     let rings: Vec<_> = solids
         .filter(|solid| solid.min_height_m <= 0.0)
         .flat_map(|solid| solid.plan.rings())
-        .map(|ring| [&ring[..], &ring[..1]].concat())
+        .map(|ring| [ring, &ring[..1]].concat())
         .collect();
     for reach_m in WASHES_M {
         rings.iter().for_each(|ring| canvas.mask.stroke(ring, 2.0 * reach_m, Cap::Round));
