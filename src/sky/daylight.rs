@@ -134,14 +134,14 @@ impl Grading {
         }
     }
 
-    fn sky(&self, clear: Vec3, sin_elevation: f32, cos_azimuth: f32) -> Vec3 {
+    fn sky(&self, clear: Vec3, [sin_elevation, horizon_sin]: [f32; 2], cos_azimuth: f32) -> Vec3 {
         let rise = sin_elevation.max(0.0);
         let aureole = self.low_sun * (0.5 + 0.5 * cos_azimuth) * (0.6 + 0.4 * cos_azimuth) / (1.0 + rise * rise * 18.0);
         let exposed = clear * self.scale * SKY_GAIN.lerp(GOLDEN_GAIN, aureole);
         // As a graduated filter would, so that the sky around the sun keeps its colour.
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
         // The haze under a deck is cool. In the deck's own colour it would look like smog.
-        let lifted = smoothstep(-0.1, 0.16, sin_elevation);
+        let lifted = smoothstep(-0.12, 0.16, sin_elevation - horizon_sin);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
         let deck = self.grey * (0.66 + 0.42 * rise) * (1.0 - 0.3 * self.low_sun)
             + greyed(self.veiled_sun, 0.9 * (1.0 - lifted)) * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
@@ -173,7 +173,7 @@ impl Daylight {
             (0..DOME_COLUMNS).map(move |column| {
                 let half_sine = column as f32 / (DOME_COLUMNS - 1) as f32;
                 let cos_azimuth = 1.0 - 2.0 * half_sine * half_sine;
-                grading.sky(atmosphere.radiance(&ray, cos_azimuth, sun), sin_elevation, cos_azimuth)
+                grading.sky(atmosphere.radiance(&ray, cos_azimuth, sun), [sin_elevation, horizon_sin], cos_azimuth)
             })
         };
         let dome: Vec<Vec3> = (0..DOME_ROWS).into_par_iter().flat_map_iter(dome_row).collect();

@@ -90,8 +90,11 @@ pub(super) fn close_up<L: Lanes>(
         masonry: masonry.mix(front.paint, front.painted),
         glass,
         mirror: glass.max((curtain - metal) * (1.0 - front.painted) * PANEL_MIRROR),
-        // Offices and shops keep their lamps on all day.
-        inside: (room.tone.squared() * (open_plan * 0.07 + 0.05) + room.lamp * open_plan) * seen * glass,
+        // Offices and shops keep their lamps on all day. A curtain wall's coating hides most of that.
+        inside: (room.tone.squared() * (open_plan * 0.07 + 0.05) + room.lamp * open_plan)
+            * seen
+            * glass
+            * (1.0 - curtain * (1.0 - grid.shop) * 0.82),
         // A near room is dimmed, or the tone map's shoulder would flatten it.
         shining: (room.tone.squared() * (1.0 - seen * 0.45) + room.lamp * 2.5) * glass * (1.0 - front.painted),
     }

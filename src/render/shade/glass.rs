@@ -1,7 +1,7 @@
 //! What windows mirror: the sky, and a made-up row of buildings about as tall as whatever really stands opposite.
 
 use super::Shader;
-use super::face::{Face, band};
+use super::face::{Face, band, stripes};
 use super::rooms::room_luck;
 use super::wall::OnWall;
 use crate::city::Pattern;
@@ -9,6 +9,7 @@ use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, noise_with_slope, unit_
 
 /// Of the mirrored buildings.
 const WIDTH_M: f32 = 18.0;
+const BAY_M: [f32; 2] = [3.0, 3.6];
 
 /// The width and height of a run of panes in a curtain wall.
 const RUN_M: [f32; 2] = [6.0, 15.0];
@@ -51,15 +52,15 @@ impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     fn mirrored_street(self, face: &Face<L>, at: &OnWall<L>, warp: F<L>, far: Outlook<L>) -> Outlook<L> {
         let (l, path_m) = (self.l, at.per_facing.min(4.0) * face.blocker_distance_m().max(12.0).min(24.0));
-        // The mirrored row is soft and wavy, so that it does not vie with the real one.
-        let sharpness = at.pixel_x_m / (at.pixel_x_m * 1.3 + path_m * 0.012);
+        // The mirrored row is wavy, but crisp. A blurred one would look like stains.
+        let sharpness = at.pixel_x_m / (at.pixel_x_m * 1.3 + path_m * 0.002);
         let wobble = at.pixel_x_m.ramp(0.25, 0.06) * WOBBLE;
         let lean = when!(wobble.gt(0.0), l.v3([0.0; 3]), {
             let (_, across, up) = noise_with_slope(at.x_m * 0.6, at.y_m * 0.4);
             V3::new(across * wobble, up * wobble, l.f(0.0))
         });
-        let x_m = warp * 5.0 + at.x_m + (lean.x + at.view_x) * path_m + face.seed.field(0, 8) * 10.0;
-        let y_m = (warp * 0.25 + lean.y * 0.5 + at.view_y) * path_m + at.y_m;
+        let x_m = warp * 3.0 + at.x_m + (lean.x + at.view_x) * path_m + face.seed.field(0, 8) * 10.0;
+        let y_m = (warp * 0.1 + lean.y * 0.5 + at.view_y) * path_m + at.y_m;
         let (per_x, per_y) = (at.per_pixel_x_m * sharpness, at.per_pixel_y_m * sharpness);
         let luck = hash(hash((x_m * (1.0 / WIDTH_M)).floor().truncate()));
 
@@ -70,11 +71,16 @@ impl<L: Lanes> Shader<'_, L> {
             .saturate()
             .mix(((blocker_m * own - y_m) * per_y + 0.5).saturate(), front);
         // From afar, hard outlines would read as stains.
-        let solid = solid * at.pixel_x_m.ramp(1.2, 0.4) * (y_m.ramp(45.0, 15.0) * 0.4 + 0.6);
+        let solid = solid * at.pixel_x_m.ramp(1.2, 0.4) * (y_m.ramp(70.0, 30.0) * 0.25 + 0.75);
 
-        // Only its outline and tones are shown, since made-up windows would be seen not to match the real ones.
+        // Its windows are never lit, since they would be seen not to match the real ones.
+        let (per_x, per_y) = (per_x * BAY_M[0], per_y * BAY_M[1]);
+        let windows = stripes(x_m * (1.0 / BAY_M[0]), l.f(0.5), 1.0 / per_x, per_x)
+            * stripes(y_m * (1.0 / BAY_M[1]), l.f(0.55), 1.0 / per_y, per_y);
         let tone = (luck.field(20, 6) * 0.012 + 0.45).mix(0.75, 1.0 - front) * (y_m.ramp(-2.0, 30.0) * 0.35 + 0.35);
-        let town = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.6) + self.env.mirrored_town()) * tone;
+        let town = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.6)
+            + self.env.mirrored_town() * l.v3([0.85, 1.0, 1.15]))
+            * (tone * (1.0 - windows * front * 0.7));
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }
 

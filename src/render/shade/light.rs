@@ -118,9 +118,12 @@ impl<L: Lanes> Shader<'_, L> {
         let sunward = material.normal.dot(env.sunward());
         // The far side is only dimmed. With a warm light taken from it, it would turn purple.
         let lost = sunward.min(0.0) * (rise * 1.1 + 0.9).max(0.0) * env.sky_sunward().y;
-        // Under cloud, a warm side and a cool one would mottle rough slopes.
+        // Under cloud, a warm side and a cool one would mottle near rock.
         let bright_side = when!(env.cloudiness().gt(0.0), env.sky_sunward(), {
-            env.sky_sunward().mix(V3::splat(env.sky_sunward().y), rise.max(0.0) * env.cloudiness() * 0.9)
+            env.sky_sunward().mix(
+                V3::splat(env.sky_sunward().y),
+                rise.max(0.0) * env.cloudiness() * point.pixel_m.ramp(14.0, 5.0) * 0.9,
+            )
         });
         let sky = bright_side * (sunward.max(0.0) * (rise * 2.8 + 0.7).max(0.0))
             + sky * ((sky.y + lost).max(env.sky_beside().y * 0.35) / sky.y.max(1e-6));
