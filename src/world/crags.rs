@@ -43,14 +43,14 @@ pub fn add_crags([east, north]: &mut [Field<f32>; 2], roughness: Field<f32>) -> 
 }
 
 /// Turns slopes aside, into gullies and the ribs between them. Returns their relief, of about ±1.
-/// None is coarser than the DEM's own `detail_shift`.
-pub fn add_gullies([east, north]: &mut [Field<f32>; 2], detail_shift: i32) -> Field<f32> {
+/// `None` if cells are too small for them, or larger than the DEM's own `detail_shift`.
+pub fn add_gullies([east, north]: &mut [Field<f32>; 2], detail_shift: i32) -> Option<Field<f32>> {
     let grid = east.grid;
-    let mut relief = Field::filled(grid, 0.0);
     let coarsest_shift = GULLY_SHIFTS[1].min(detail_shift);
     if !(GULLY_SHIFTS[0]..=coarsest_shift).contains(&grid.shift) {
-        return relief;
+        return None;
     }
+    let mut relief = Field::filled(grid, 0.0);
     let runs = streaks(grid.padded(1), &GULLY_DEPTHS[..=(coarsest_shift - grid.shift) as usize]);
     for row in 0..grid.height {
         let (east, north, relief) = (east.row_mut(row), north.row_mut(row), relief.row_mut(row));
@@ -82,7 +82,7 @@ pub fn add_gullies([east, north]: &mut [Field<f32>; 2], detail_shift: i32) -> Fi
             },
         );
     }
-    relief
+    Some(relief)
 }
 
 /// Noise that is drawn out to the east, north-east, north and north-west, in octaves from the grid's own upwards.

@@ -49,7 +49,7 @@ impl World {
                 roughness = roughness.zip(&classes, |roughness, ink| if ink.is_road() { 1e-3 } else { roughness });
             }
             slopes = slopes.map(|field| field.resampled(grid));
-            gullies = detail_shift.map(|shift| add_gullies(&mut slopes, shift));
+            gullies = detail_shift.and_then(|shift| add_gullies(&mut slopes, shift));
             crags = add_crags(&mut slopes, roughness.resampled(grid));
         }
         let mut open = self.openness(coarse);

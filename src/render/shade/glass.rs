@@ -78,9 +78,11 @@ impl<L: Lanes> Shader<'_, L> {
         let windows = stripes(x_m * (1.0 / BAY_M[0]), l.f(0.5), 1.0 / per_x, per_x)
             * stripes(y_m * (1.0 / BAY_M[1]), l.f(0.55), 1.0 / per_y, per_y);
         let tone = (luck.field(20, 6) * 0.012 + 0.45).mix(0.75, 1.0 - front) * (y_m.ramp(-2.0, 30.0) * 0.35 + 0.35);
-        let town = (self.street_light(y_m * 0.5) * (self.env.lights() * 0.6)
-            + self.env.mirrored_town() * l.v3([0.85, 1.0, 1.15]))
-            * (tone * (1.0 - windows * front * 0.7));
+        let daylit = self.env.mirrored_town() * l.v3([0.85, 1.0, 1.15]);
+        let lit = when!(self.env.lights().gt(0.0), daylit, {
+            self.street_light(y_m * 0.5) * (self.env.lights() * 0.6) + daylit
+        });
+        let town = lit * (tone * (1.0 - windows * front * 0.7));
         Outlook { sky: far.sky * (1.0 - solid), town: far.town.mix(town, solid) }
     }
 

@@ -368,11 +368,11 @@ impl Site {
         let cold = ramp(-420.0, 260.0, above_m) * 2.4;
         let growth =
             patch * 0.8 + ramp(0.0, 0.4, slope) + shade * 0.8 + hollow * 0.2 - 0.42 - climate.aridity * 0.7 - cold;
-        let scrub =
-            open.mix(const { SCRUB.pigment() }, ramp(-0.9, 0.0, growth + soil * 0.3) * ramp(0.03, 0.25, slope) * 0.85);
+        let reach = growth + soil * 0.3;
+        let scrub = open.mix(const { SCRUB.pigment() }, ramp(-0.9, 0.0, reach) * ramp(0.03, 0.25, slope) * 0.85);
         let conifers = climate.conifer_share(altitude_m + soil * 260.0 + shade * 300.0);
         // Woods thin out at their edges. From afar they do so more widely, or the land would look like camouflage.
-        let (reach, far) = (growth + soil * 0.3, ramp(0.053, 0.095, blur));
+        let far = ramp(0.053, 0.095, blur);
         let scattered =
             ramp(0.0, 1.0, (reach - 0.1) / (0.5 + far * 0.9) + 1.0) * ramp(0.05, 0.25, slope) * (0.33 + far * 0.17);
         let wood = const { BROADLEAF.pigment() }.mix(const { CONIFER.pigment() }, conifers);
