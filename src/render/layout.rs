@@ -10,7 +10,7 @@ use crate::world::Character;
 /// All the memory that shading reads.
 #[derive(Clone, Copy)]
 pub struct Banks<'a> {
-    /// Uniforms and tables, at the offsets below; then ground pages' records, shadow page tables and reflections.
+    /// Uniforms and tables, at the offsets below; then ground pages' records, shadow page tables and mirror images.
     pub frame: Bank<'a>,
     /// Clusters, faces and trees.
     pub shapes: Bank<'a>,
@@ -138,6 +138,20 @@ pub const REFLECTION_CELL_PX: Vec2 = Vec2::new(1.5, 3.0);
 pub const REFLECTION_STEPS: f32 = 2048.0;
 pub const REFLECTION_SWAY_PX: f32 = 16.0;
 
+/// Curtain walls cease to mirror buildings between these distances, and between these sizes of pixel.
+pub const MIRRORS_FADE_M: [f32; 2] = [170.0, 260.0];
+pub const MIRRORS_PIXEL_M: [f32; 2] = [0.5, 0.9];
+/// The most things that one column of them shows, and the most light that one may have.
+pub const MIRROR_SPANS: usize = 12;
+pub const BRIGHTEST_IMAGE: f32 = 2.0;
+
+/// Goes from 0 to 4 as a direction goes round from -y through +x, with no trigonometry.
+#[inline(always)]
+pub fn quarter_turns<L: Lanes>(x: F<L>, y: F<L>) -> F<L> {
+    let share = y / (x.abs() + y.abs()).max(1e-12);
+    x.gt(0.0).select(share + 1.0, 3.0 - share)
+}
+
 /// A value that lanes can read from a bank.
 pub trait Uniform {
     type Lanes<L: Lanes>;
@@ -260,6 +274,9 @@ uniforms! {
         reflections: f32,
         reflections_first: Vec3,
         reflections_last: Vec3,
+        /// What curtain walls mirror: its first word, and its columns in a whole turn, or 0.
+        mirrors: f32,
+        mirror_columns: f32,
         /// Made-up blocks: the way that they run, how far they stray from it, their least altitude, and their layers.
         streets: Vec3,
         disorder: f32,

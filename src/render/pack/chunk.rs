@@ -20,9 +20,8 @@ const SLIGHT_CASTS_BELOW_M: f32 = 1.0;
 
 pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) {
     let (chunk, bounds) = (world.chunk(index, tolerance_m), world.chunks()[index]);
-    let middle = (bounds.min + bounds.max) / 2.0;
-    let patch = world.frame().patch(middle.truncate(), (bounds.max - middle).truncate().max_element().max(1.0));
-    let anchor = patch.to_render(middle).round();
+    let patch = chunk_patch(world, index);
+    let anchor = patch.to_render(bounds.min.midpoint(bounds.max)).round();
     let mesh = &chunk.mesh;
     let positions: Vec<Vec3> =
         mesh.positions.iter().map(|point| (patch.to_render(*point) - anchor).as_vec3()).collect();
@@ -75,6 +74,13 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
     }
     let (model, words) = builder.finish(anchor.as_vec3());
     (Model { buildings: chunk.buildings, ..model }, words)
+}
+
+/// From a chunk's part of the world frame to the render frame.
+pub fn chunk_patch(world: &World, index: usize) -> Patch {
+    let bounds = world.chunks()[index];
+    let middle = bounds.min.midpoint(bounds.max);
+    world.frame().patch(middle.truncate(), (bounds.max - middle).truncate().max_element().max(1.0))
 }
 
 /// The eight words that `shade::face` reads.

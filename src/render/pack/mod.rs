@@ -8,8 +8,9 @@ mod layers;
 mod species;
 mod trees;
 
-pub use chunk::record;
+pub use chunk::{chunk_patch, record};
 pub use clusters::Cluster;
+pub use facade::carried_up;
 use glam::Vec3;
 pub use ground::{morph_targets_m, skirt_depth_m};
 pub use layers::{LayerKey, LayerKind, layer, lowest_floor_m};

@@ -81,6 +81,12 @@ fn glare(daylight: &Daylight, world: &World, eye: DVec3, sun: DVec3) -> Vec3 {
     daylight.glare * (least * 25.0 + 0.75).clamp(0.0, 1.0) as f32
 }
 
+/// The light on a wall that is seen only as a mirror image, where no shadows are drawn. A low sun seldom reaches it.
+pub fn on_wall(light: &Environment, normal: Vec3) -> Vec3 {
+    let in_sun = (light.sun.y * 3.0 - 0.2).clamp(0.0, 0.9);
+    light.sky_beside + light.bounce * 0.5 + light.sun_at_eye * (normal.dot(light.sun).max(0.0) * in_sun)
+}
+
 /// With shadows and reflections still off.
 pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sky, detailed: bool) -> Environment {
     let (grid, zenith) = (ShadowGrid::new(sky.sun), camera.projection.zenith.as_dvec3());

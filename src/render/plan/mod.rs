@@ -7,6 +7,7 @@ mod camera;
 mod ground;
 mod items;
 mod lighting;
+mod mirrors;
 mod quadtree;
 mod reflections;
 mod rim;
@@ -22,6 +23,7 @@ use camera::Camera;
 use ground::{GroundDetail, Maps};
 use items::{Placer, Shapes, chunk_detail, instanced};
 use lighting::Lighting;
+use mirrors::Mirrors;
 use quadtree::{Node, Quadtree};
 use rayon::prelude::*;
 use reflections::Reflections;
@@ -68,6 +70,7 @@ pub struct Planner {
     lighting: Lighting,
     /// Not found until a picture needs them.
     reflections: Option<Reflections>,
+    mirrors: Mirrors,
     shapes: Shapes,
     maps: Maps,
     shadows: Shadows,
@@ -96,6 +99,7 @@ impl Planner {
             world.chunks().par_iter().map(|chunk| Bounds::around(world.frame(), chunk.min, chunk.max)).collect();
         Self {
             reflections: None,
+            mirrors: Mirrors::new(),
             quadtree: Quadtree::new(world),
             chunks,
             simd,
@@ -127,7 +131,7 @@ impl Planner {
         self.shadows.store.next_round();
         self.quadtree.settle();
         let (detailed, in_color) = (shot.quality != Quality::Draft, output != Output::Truth);
-        let Self { quadtree, chunks, simd, lighting, reflections, shapes, maps, shadows } = self;
+        let Self { quadtree, chunks, simd, lighting, reflections, mirrors, shapes, maps, shadows } = self;
         let (scenery, world) = (Scenery { quadtree, chunks, simd: *simd }, &*quadtree.world);
         let camera = Camera::new(world.frame(), shot.view, in_color);
         let volume = camera.volume(region);
@@ -148,10 +152,13 @@ impl Planner {
         // Painting the ground and its water waits for nothing else, and nothing else for it.
         let light = environment;
         let mirrored = || match detailed && in_color {
-            true => reflections.get_or_insert_with(|| Reflections::new(world)).streaks(world, &camera, &light),
-            false => Vec::new(),
+            true => (
+                reflections.get_or_insert_with(|| Reflections::new(world)).streaks(world, &camera, &light),
+                mirrors.images(world, chunks, &camera, &light),
+            ),
+            false => (Vec::new(), None),
         };
-        let ((records, streaks), (items, map)) = rayon::join(
+        let ((records, (streaks, images)), (items, map)) = rayon::join(
             || rayon::join(|| detail.records(world, &pages, &camera, slots, maps), mirrored),
             || {
                 let mut sightings = sight_ground(&pages, &detail);
@@ -189,6 +196,10 @@ impl Planner {
         if let Some(cells) = streaks::draw(&streaks, region, &mut frame) {
             environment.reflections = start as f32;
             [environment.reflections_first, environment.reflections_last] = cells;
+        }
+        if let Some(images) = images {
+            [environment.mirrors, environment.mirror_columns] =
+                [images.append_to(&mut frame), images.columns].map(|count| count as f32);
         }
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));
         frame[ENVIRONMENT..][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));

@@ -6,14 +6,15 @@ use glam::{DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::camera::Camera;
+use super::lighting::on_wall;
 use super::streaks::Streak;
 use crate::city::Pattern;
 use crate::geo::Patch;
-use crate::lanes::{Lanes, Scalar};
 use crate::render::bounds::Bounds;
 use crate::render::layout::{Environment, REFLECTION_CELL_PX, Rect};
-use crate::render::pack::{color_word, record};
-use crate::render::shade::{color, lit_bays};
+use crate::render::pack::record;
+use crate::render::shade::color::albedo;
+use crate::render::shade::lit_bays;
 use crate::world::{FaceSetting, Front, LONGEST_FRONT_M, Mirrored, PageKey, World};
 
 /// How far ripples draw out the image of a wall, and of a light, in radians.
@@ -89,11 +90,9 @@ impl Source {
         match front {
             Front::Lamp { foot, light } => vec![source(foot, None, None, light.into())],
             Front::Wall { ends: [from, to], finish } => {
-                let albedo = color::linear(color::channels(Scalar.u(color_word(finish.color, 0))));
                 let floodlit = matches!(finish.pattern, Pattern::Monument | Pattern::Lantern);
                 let light = WARM * (f32::from(floodlit) * (from.distance(to) / LONGEST_FRONT_M) as f32 * 0.44);
-                let albedo = Vec3::new(albedo.x.1, albedo.y.1, albedo.z.1);
-                vec![source(from.midpoint(to), Some(at(to) - at(from)), Some(albedo), light)]
+                vec![source(from.midpoint(to), Some(at(to) - at(from)), Some(albedo(finish.color)), light)]
             }
             Front::Facade { wall, seed, below_m } => {
                 let setting = FaceSetting { seed, ..FaceSetting::default() };
@@ -143,10 +142,8 @@ impl Source {
             })
         };
         let wall = self.side.zip(self.albedo).and_then(|(side, albedo)| {
-            // Part of it is windows, and a low sun seldom reaches it.
-            let in_sun = (light.sun.y * 3.0 - 0.2).clamp(0.0, 0.9);
-            let sunlight = light.sun_at_eye * (normal.as_vec3().dot(light.sun).max(0.0) * in_sun);
-            let shining = albedo * (light.sky_beside + light.bounce * 0.5 + sunlight) * (0.7 + light.cloudiness);
+            // Part of it is windows.
+            let shining = albedo * on_wall(light, normal.as_vec3()) * (0.7 + light.cloudiness);
             // Where images overlap their mean is taken, which would dim the lights among them.
             streak(WALL_SPREAD_RAD, side, [0.01, 0.45], shining.extend(1.0) * (1.0 - 0.7 * light.lights))
         });

@@ -1,6 +1,9 @@
 //! From sRGB bytes to light, and from light back to bytes.
 
-use crate::lanes::{F, Lanes, U, V3};
+use glam::Vec3;
+
+use crate::city::Color;
+use crate::lanes::{F, Lanes, Scalar, U, V3};
 
 /// The three low bytes of a word, from 0 to 1.
 #[inline(always)]
@@ -12,6 +15,12 @@ pub fn channels<L: Lanes>(word: U<L>) -> V3<L> {
 #[inline(always)]
 pub fn linear<L: Lanes>(srgb: V3<L>) -> V3<L> {
     srgb * srgb * (srgb * 0.28 + V3::splat(srgb.x.0.f(0.72)))
+}
+
+/// For the plan, as shading decodes it.
+pub fn albedo([red, green, blue]: Color) -> Vec3 {
+    let linear = linear(channels(Scalar.u(u32::from_le_bytes([red, green, blue, 0]))));
+    Vec3::new(linear.x.1, linear.y.1, linear.z.1)
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::{Point, Shader, color};
 use crate::city::Pattern;
-use crate::lanes::{F, Lanes, M, U, V3, hash};
+use crate::lanes::{Bank, F, Lanes, M, U, V3, hash};
 use crate::render::layout::{BLOCKER_STEPS, RECORD_WORDS, WALL_STEPS_PER_M};
 
 /// The words that `pack::chunk` writes.
@@ -26,10 +26,13 @@ pub(super) struct Face<L: Lanes> {
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn face(self, point: &Point<L>, record: U<L>) -> Face<L> {
-        let index = record << RECORD_WORDS.ilog2();
-        let first = index.load4(self.banks.shapes);
-        let offset = point.position - self.lens.relative(V3::from_row(first));
-        Face::new(offset, first[3], (index + 4).load4(self.banks.shapes))
+        self.face_in(self.banks.shapes, record << RECORD_WORDS.ilog2(), point.position)
+    }
+
+    #[inline(always)]
+    pub(super) fn face_in(self, bank: Bank, index: U<L>, position: V3<L>) -> Face<L> {
+        let first = index.load4(bank);
+        Face::new(position - self.lens.relative(V3::from_row(first)), first[3], (index + 4).load4(bank))
     }
 }
 

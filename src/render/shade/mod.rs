@@ -12,6 +12,7 @@ mod lamplight;
 mod light;
 mod lots;
 mod masonry;
+mod mirrored;
 mod outskirts;
 mod post;
 pub mod resolve;

@@ -180,7 +180,7 @@ impl<L: Lanes> Shader<'_, L> {
         // The side of a shallow step would be a dotted line of sky, or of lamps.
         let breadth = (grid.bays * grid.per_pixel_x).ramp(0.3, 2.0);
         let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing) * breadth) * pane.mirror;
-        let outlook = self.outlook(face, at, warp, skyline_sin);
+        let outlook = self.outlook(point, face, at, warp, skyline_sin);
         let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel
             + self.env.mirrored_town() * l.v3([0.72, 0.98, 1.12]) * pane.inside;
         let glint = when!(reflected.dot(self.env.sun()).gt(0.7), l.f(0.0), {

@@ -19,7 +19,7 @@ use self::seating::Base;
 use super::ground::{Ground, Surface};
 use super::raster::{Bounds, Grid};
 use super::{Chunk, ChunkBounds, FaceSetting, PageKey, World, skyline};
-use crate::city::{FaceKind, Seat};
+use crate::city::{FaceKind, Pattern, Seat};
 
 /// Chunks are 256 m squares, and hold what is centred in them.
 const LEVEL: u8 = 8;
@@ -144,6 +144,12 @@ impl Chunk {
 impl World {
     pub fn chunks(&self) -> &[ChunkBounds] {
         &self.chunks.bounds
+    }
+
+    pub fn has_curtain_walls(&self, chunk: usize) -> bool {
+        let mut solids =
+            self.chunks.contents[chunk].buildings().flat_map(|building| &self.city().buildings[building].solids);
+        solids.any(|solid| solid.wall.pattern == Pattern::Glass)
     }
 
     /// Meshed afresh, never with rayon. Detail smaller than `tolerance_m` may be left out; 0 keeps all of it.
