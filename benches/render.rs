@@ -62,8 +62,8 @@ fn effects(criterion: &mut Criterion) {
         criterion.bench_function(&format!("effect/{name}"), |bench| bench.iter(|| stages.shade()));
     };
     cases.into_iter().for_each(|(name, keys, without)| time(name, demo(keys, widest()), without));
-    // The demo has no outskirts, and no DEM.
-    for (golden, effect) in [("outskirts", Effect::Outskirts), ("rim", Effect::Mist)] {
+    // The demo's own view has no outskirts, no DEM and no near glass.
+    for (golden, effect) in [("outskirts", Effect::Outskirts), ("rim", Effect::Mist), ("curtain", Effect::Mirrors)] {
         let path = format!("{}/golden/{golden}.toml", env!("CARGO_MANIFEST_DIR"));
         let scene = Scene::open(&[path.into()], &["output.size='1920x1080'".into()]).expect("the scene is valid");
         time(&format!("{golden} as it is"), load(&scene, widest()), None);

@@ -114,6 +114,18 @@ impl RoofShape {
 pub struct Finish {
     pub color: Color,
     pub pattern: Pattern,
+    pub courses: Courses,
+}
+
+/// The units that a wall is built of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Courses {
+    /// Render, metal, glass, and any roof.
+    None,
+    Bricks,
+    /// Of stone or concrete.
+    Blocks,
+    Boards,
 }
 
 /// What is drawn on a face.

@@ -38,7 +38,7 @@ pub const HAZE: usize = DOME + 4 * DOME_COLUMNS * DOME_ROWS;
 pub const AIR: usize = HAZE + 4 * HAZE_ENTRIES;
 /// The buildings that made-up blocks are modelled on.
 pub const TYPICAL: usize = AIR + 4 * AIR_ENTRIES;
-pub const SHADOW_LEVELS: usize = TYPICAL + 4 * Character::SAMPLES;
+pub const SHADOW_LEVELS: usize = TYPICAL + 2 * Character::SAMPLES;
 pub const RECORDS: usize = SHADOW_LEVELS + 4 * 2 * SHADOW_LEVEL_COUNT;
 
 /// A sample names its surface: one of these classes in the top bits, and where its record is in the rest.
@@ -277,12 +277,13 @@ uniforms! {
         /// What curtain walls mirror: its first word, and its columns in a whole turn, or 0.
         mirrors: f32,
         mirror_columns: f32,
-        /// Made-up blocks: the way that they run, how far they stray from it, their least altitude, and their layers.
+        /// Made-up blocks: the way that they run, how far they stray from it, their least altitude, their greatest height,
+        /// and 1 if they are towers.
         streets: Vec3,
         disorder: f32,
         lowest_floor_m: f32,
-        houses_m: f32,
-        towers_m: f32,
+        tallest_m: f32,
+        towers: f32,
         /// The colour of haze that the sun does not reach, and what it adds against the light.
         shaded_haze: Vec3,
         glare: Vec3,

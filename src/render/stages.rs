@@ -15,6 +15,8 @@ pub enum Effect {
     Materials,
     /// Of the shores, in water.
     Reflections,
+    /// Of the buildings, in near curtain walls.
+    Mirrors,
     /// The relief of the city past the edge of its data.
     Outskirts,
     /// At the rim of the DEMs.
@@ -46,7 +48,8 @@ impl<'a> Stages<'a> {
             Effect::Shadows => return self.plan.items.iter_mut().for_each(|placed| placed.shaded = [false; 2]),
             Effect::Materials => offset_of!(Environment, detailed),
             Effect::Reflections => offset_of!(Environment, reflections),
-            Effect::Outskirts => offset_of!(Environment, houses_m),
+            Effect::Mirrors => offset_of!(Environment, mirror_columns),
+            Effect::Outskirts => offset_of!(Environment, tallest_m),
             Effect::Mist => offset_of!(Environment, rim_haze),
         };
         self.plan.frame[ENVIRONMENT + switch / 4] = 0;

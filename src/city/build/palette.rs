@@ -3,7 +3,7 @@
 use super::guess::{Character, Region};
 use crate::city::dice::Dice;
 use crate::city::tags::{BuildingTags, Kind, Material};
-use crate::city::{Color, Finish, Pattern, RoofShape};
+use crate::city::{Color, Courses, Finish, Pattern, RoofShape};
 
 const NORTHERN_RENDER: &[u32] =
     &[0xddd5c4, 0xe2ddd0, 0xd8c9a8, 0xcfc6b6, 0xd9bf92, 0xc9c7c0, 0xd4b49a, 0xe0d6b8, 0xbfc2b8, 0xc9a07c, 0xe4e0d8];
@@ -71,7 +71,13 @@ pub fn wall(tags: &BuildingTags, character: &Character, plain: bool, mut dice: D
     // Mappers write `grey` for concrete and stone, which are far lighter.
     let tagged =
         tags.wall_color.map(|color| if color == [128; 3] && tags.exported.is_none() { rgb(0xb4b2ac) } else { color });
-    Finish { color: color(tags, tagged, material, character.region, dice), pattern }
+    let courses = match material {
+        Brick => Courses::Bricks,
+        Stone | Concrete => Courses::Blocks,
+        Wood => Courses::Boards,
+        _ => Courses::None,
+    };
+    Finish { color: color(tags, tagged, material, character.region, dice), pattern, courses }
 }
 
 pub fn roof(tags: &BuildingTags, character: &Character, shape: RoofShape, mut dice: Dice) -> Finish {
@@ -107,7 +113,7 @@ pub fn roof(tags: &BuildingTags, character: &Character, shape: RoofShape, mut di
         Concrete if tags.roof_color.is_none() => shade(dice.pick(BALLAST), dice),
         _ => color(tags, tags.roof_color, material, character.region, dice),
     };
-    Finish { color, pattern }
+    Finish { color, pattern, courses: Courses::None }
 }
 
 fn color(tags: &BuildingTags, tagged: Option<Color>, material: Material, region: Region, mut dice: Dice) -> Color {

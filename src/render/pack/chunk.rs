@@ -15,8 +15,10 @@ const FULL_ENOUGH_TRIANGLES: usize = 64;
 
 /// A box no thicker, longer and taller than this, such as a tomb, falls between the shadows' texels once pixels are a
 /// metre wide. A field of them would beat against that grid, so they then cast nothing.
-const SLIGHT_M: DVec3 = DVec3::new(1.2, 3.0, 6.0);
+const SLIGHT_M: DVec3 = DVec3::new(1.5, 3.0, 6.0);
 const SLIGHT_CASTS_BELOW_M: f32 = 1.0;
+/// From there on they are darker, for the shade that they no longer cast on each other.
+const SLIGHT_TONE: f32 = 0.75;
 
 pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) {
     let (chunk, bounds) = (world.chunk(index, tolerance_m), world.chunks()[index]);
@@ -39,17 +41,21 @@ pub fn pack(world: &World, index: usize, tolerance_m: f64) -> (Model, Vec<u32>) 
                 && face.kind == FaceKind::Floor
                 && main_wall.is_some_and(|wall| face.origin.z < wall.origin.z - 0.01)
         };
-        let mut faces = Vec::with_capacity(range.len());
-        for index in range.filter(|&face| !buried(&mesh.faces[face])) {
-            let glazed = main_wall.and_then(|wall| facade::carried_up(mesh, &mesh.faces[index], wall));
-            let face = glazed.as_ref().unwrap_or(&mesh.faces[index]);
-            faces.push((index, face.kind, (records.len() / RECORD_WORDS) as u32));
-            records.extend(record(&patch, face, &chunk.settings[index], main_wall));
-        }
+        let shown = range.filter(|&face| !buried(&mesh.faces[face]));
         let thickness_m = walls.map(|wall| wall.size_m.x).fold(f64::MAX, f64::min);
-        let is_slight = faces.len() <= 6
+        let is_slight = shown.clone().count() <= 6
             && main_wall
                 .is_some_and(|wall| DVec3::new(thickness_m, wall.size_m.x, wall.size_m.y).cmplt(SLIGHT_M).all());
+        let mut faces = Vec::with_capacity(solid.len());
+        for index in shown {
+            let glazed = main_wall.and_then(|wall| facade::carried_up(mesh, &mesh.faces[index], wall));
+            let mut face = glazed.unwrap_or_else(|| mesh.faces[index].clone());
+            if is_slight && tolerance_m > 0.0 {
+                face.finish.color = face.finish.color.map(|channel| (f32::from(channel) * SLIGHT_TONE) as u8);
+            }
+            faces.push((index, face.kind, (records.len() / RECORD_WORDS) as u32));
+            records.extend(record(&patch, &face, &chunk.settings[index], main_wall));
+        }
         solids.push((if is_slight { SLIGHT_CASTS_BELOW_M } else { f32::INFINITY }, faces));
     }
     solids.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -104,7 +110,7 @@ pub fn record(patch: &Patch, face: &Face, setting: &FaceSetting, main_wall: Opti
         x,
         y,
         z,
-        direction_word(patch, face.normal),
+        direction_word(patch, face.normal) | (face.finish.courses as u32) << 30,
         extent,
         color_word(face.finish.color, width | height << 4),
         u32::from_le_bytes([rise, gap.max(1), facade.bays, facade.storeys]),

@@ -17,7 +17,7 @@ pub struct Facade {
 }
 
 impl Facade {
-    pub fn new(Finish { pattern, color: [red, _, blue] }: Finish, size_m: Vec2, seed: u32) -> Self {
+    pub fn new(Finish { pattern, color: [red, _, blue], .. }: Finish, size_m: Vec2, seed: u32) -> Self {
         let masonry = red.saturating_sub(blue) > 12;
         let [a, b, c] = [1, 2, 3].map(|salt| random(seed.wrapping_mul(4) + salt));
         let (bay_m, storey_m, window) = match pattern {

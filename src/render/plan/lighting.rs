@@ -97,7 +97,7 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
     let sunward = (sky.sun - zenith * sky.sun.dot(zenith)).normalize_or(DVec3::X).as_vec3();
     // A half moon stands towards the equator at dusk. Opposite the afterglow, the two would cancel and leave the land flat.
     let moonward = camera.projection.zenith.cross(sunward) * (world.frame().origin().lat.signum() as f32);
-    let [houses_m, towers_m] = typical::layers_m(world.character());
+    let has_towers = typical::has_towers(world.character());
     // A low sun misses the streets, and lights them from the upper floors.
     let upper_floors = (0.5 - sky.sun.dot(zenith) as f32).max(0.0) * 0.11;
     let [[built_right, built_down, _], [terrain_right, terrain_down, _]] =
@@ -105,10 +105,10 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
     Environment {
         streets: render_from_enu(world.character().streets.extend(0.0)).as_vec3(),
         // A tower would be cut in two where districts meet.
-        disorder: if towers_m > 0.0 { 0.0 } else { world.character().disorder },
+        disorder: if has_towers { 0.0 } else { world.character().disorder },
         lowest_floor_m: lowest_floor_m(world),
-        houses_m,
-        towers_m,
+        tallest_m: typical::tallest_m(world.character()),
+        towers: f32::from(has_towers),
         moon: moonward * (1.0 - MOON_SIN_ELEVATION * MOON_SIN_ELEVATION).sqrt()
             + camera.projection.zenith * MOON_SIN_ELEVATION,
         moonlight: daylight.moon,

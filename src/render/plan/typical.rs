@@ -3,36 +3,31 @@
 use crate::render::pack::color_word;
 use crate::world::{Character, Typical};
 
-/// A taller building is a tower.
-const HOUSES_M: f32 = 28.0;
-const TOWERS_M: f32 = 80.0;
-
-/// A city with fewer in its sample gets none.
+/// A taller building is a tower, and a city with fewer of them in its sample gets none.
+const TOWER_M: f32 = 36.0;
 const LEAST_TOWERS: usize = 12;
+
+/// The tallest made-up house and tower.
+const TALLEST_M: [f32; 2] = [28.0, 145.0];
 
 /// What stands on some of the lower lots.
 const TREES: Typical = Typical { height_m: 11.0, roof: [70, 90, 50], wall: [62, 82, 46] };
 
-/// The height of the layer of houses, and of the layer of towers above it. They go in steps, so that an edit to one
-/// building seldom moves them.
-pub fn layers_m(character: &Character) -> [f32; 2] {
-    let heights_m = character.typical.map(|typical| typical.height_m);
-    let mean_m = heights_m.iter().sum::<f32>() / Character::SAMPLES as f32;
-    let towers = heights_m.iter().filter(|&&height_m| height_m > HOUSES_M * 1.3).count();
-    [((mean_m * 1.7 / 7.0).ceil() * 7.0).clamp(14.0, HOUSES_M), if towers >= LEAST_TOWERS { TOWERS_M } else { 0.0 }]
+pub fn has_towers(character: &Character) -> bool {
+    character.typical.iter().filter(|typical| typical.height_m > TOWER_M).count() >= LEAST_TOWERS
 }
 
-/// For each: its roof and wall, and the shares of the two layers that it fills.
+/// It goes in steps, so that an edit to one building seldom moves it.
+pub fn tallest_m(character: &Character) -> f32 {
+    let mean_m = character.typical.iter().map(|typical| typical.height_m).sum::<f32>() / Character::SAMPLES as f32;
+    if has_towers(character) { TALLEST_M[1] } else { ((mean_m * 1.7 / 7.0).ceil() * 7.0).clamp(14.0, TALLEST_M[0]) }
+}
+
+/// The colours of roof and wall, from trees through houses to the tallest quarter of the boxes.
 pub fn table(character: &Character) -> impl Iterator<Item = u32> {
-    let [houses_m, _] = layers_m(character);
-    // Tall ones stay apart in height, and below the top.
-    let share = |height_m: f32, top_m: f32| height_m / (height_m * height_m + top_m * top_m * 0.4).sqrt();
-    character.typical.into_iter().enumerate().flat_map(move |(index, typical)| {
-        let Typical { height_m, roof, wall } =
-            if index % 7 == 0 && typical.height_m < HOUSES_M * 1.3 { TREES } else { typical };
-        // Houses of one height would hide each other's walls.
-        let uneven_m = height_m * [0.75, 2.0, 1.0, 0.85, 1.4][index % 5];
-        let shares = [share(uneven_m, houses_m), share((height_m - HOUSES_M * 0.6).max(0.0), TOWERS_M * 0.6)];
-        [color_word(roof, 0), color_word(wall, 0), shares[0].to_bits(), shares[1].to_bits()]
-    })
+    let least_m = if has_towers(character) { TOWER_M } else { f32::MIN };
+    let tall = character.typical.into_iter().rev().filter(move |typical| typical.height_m > least_m);
+    let lower = character.typical.into_iter().take(Character::SAMPLES * 5 / 8);
+    let all = std::iter::repeat_n(TREES, Character::SAMPLES / 8).chain(lower).chain(tall.cycle());
+    all.take(Character::SAMPLES).flat_map(|typical| [color_word(typical.roof, 0), color_word(typical.wall, 0)])
 }

@@ -36,6 +36,9 @@ mergeable! {
         /// The daylight that comes back from the room, and a factor on its lamps at night.
         inside: F<L>,
         shining: F<L>,
+        /// A factor on both, and the light of a shop's sign at night.
+        color: V3<L>,
+        sign: V3<L>,
     }
 }
 
@@ -44,7 +47,8 @@ impl<L: Lanes> Pane<L> {
     #[inline(always)]
     pub fn plain(opening: Opening<L>, albedo: V3<L>, curtain: F<L>, shining: F<L>) -> Self {
         let (masonry, glass) = (albedo * (opening.relief * (1.0 - curtain * 0.52)), opening.glass);
-        Self { masonry, glass, mirror: glass.max(curtain * PANEL_MIRROR), inside: curtain.0.f(0.0), shining }
+        let (inside, color, sign) = (curtain.0.f(0.0), curtain.0.v3([1.0; 3]), curtain.0.v3([0.0; 3]));
+        Self { masonry, glass, mirror: glass.max(curtain * PANEL_MIRROR), inside, shining, color, sign }
     }
 }
 
@@ -85,7 +89,7 @@ pub(super) fn close_up<L: Lanes>(
     let seen = glass.gt(0.0).keep(grid.pixel_x.max(grid.pixel_y * 2.0).ramp(0.2, 0.07) * pixel_m.ramp(CLOSE_UP_M, 0.2));
     let bays = grid.bays_of_a_room(face);
     let open_plan = bays.gt(1.0).keep(1.0);
-    let room = when!(seen.gt(0.0), Interior::unseen(l), Interior::new(at, grid, bays, seen));
+    let room = when!(seen.gt(0.0), Interior::unseen(l), Interior::new(at, grid, bays, seed, seen));
     Pane {
         masonry: masonry.mix(front.paint, front.painted),
         glass,
@@ -97,6 +101,8 @@ pub(super) fn close_up<L: Lanes>(
             * (1.0 - curtain * (1.0 - grid.shop) * 0.82),
         // A near room is dimmed, or the tone map's shoulder would flatten it.
         shining: (room.tone.squared() * (1.0 - seen * 0.45) + room.lamp * 2.5) * glass * (1.0 - front.painted),
+        color: room.color,
+        sign: front.sign,
     }
 }
 

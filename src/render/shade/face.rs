@@ -1,7 +1,7 @@
 //! A face's record, and the filtered stripes that walls and roofs are drawn with.
 
 use super::{Point, Shader, color};
-use crate::city::Pattern;
+use crate::city::{Courses, Pattern};
 use crate::lanes::{Bank, F, Lanes, M, U, V3, hash};
 use crate::render::layout::{BLOCKER_STEPS, RECORD_WORDS, WALL_STEPS_PER_M};
 
@@ -21,6 +21,7 @@ pub(super) struct Face<L: Lanes> {
     /// From the finish, which differs between buildings and, unlike ids, is not moved by edits to others.
     pub seed: U<L>,
     pattern: U<L>,
+    courses: U<L>,
 }
 
 impl<L: Lanes> Shader<'_, L> {
@@ -39,8 +40,8 @@ impl<L: Lanes> Shader<'_, L> {
 impl<L: Lanes> Face<L> {
     #[inline(always)]
     pub fn new(offset: V3<L>, normal: U<L>, [extent, finish, counts, id]: [U<L>; 4]) -> Self {
-        let (normal, seed) = (direction(normal), hash(finish) >> 8);
-        Self { offset, normal, extent, finish, counts, id: id & 0x0fff_ffff, seed, pattern: id >> 28 }
+        let (normal, courses, seed) = (direction(normal), normal >> 30, hash(finish) >> 8);
+        Self { offset, normal, extent, finish, counts, id: id & 0x0fff_ffff, seed, pattern: id >> 28, courses }
     }
 
     /// For a wall's rooms. Its height is left out, since that changes with the level of detail.
@@ -57,6 +58,11 @@ impl<L: Lanes> Face<L> {
     #[inline(always)]
     pub fn is(&self, pattern: Pattern) -> M<L> {
         self.pattern.equals(pattern as u32)
+    }
+
+    #[inline(always)]
+    pub fn has(&self, courses: Courses) -> M<L> {
+        self.courses.equals(courses as u32)
     }
 
     /// Of a wall.

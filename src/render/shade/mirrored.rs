@@ -14,6 +14,10 @@ const WOBBLE_RAD: f32 = 0.0022;
 /// An image is this much softer than the wall that shows it.
 const SOFTNESS: f32 = 1.4;
 
+/// Of the images of walls and of lit windows. Any stronger, and a curtain wall would look like an empty frame.
+const STRENGTH: f32 = 0.7;
+const LAMPS_STRENGTH: f32 = 0.18;
+
 mergeable! {
     /// What a column shows at a slope: its colour times the share that is not sky, that share, and its wall's record.
     struct Image {
@@ -51,7 +55,7 @@ impl<L: Lanes> Shader<'_, L> {
             let right = self.image(column.floor() + 1.0, slope, per_pixel);
             let solid = left.solid.mix(right.solid, column.fract());
             let roots = left.roots.mix(right.roots, column.fract()) * (1.0 / solid.max(1e-3));
-            let plain = roots * roots * BRIGHTEST_IMAGE;
+            let plain = roots * roots * (BRIGHTEST_IMAGE * STRENGTH);
 
             let record = column.fract().lt(0.5).select_word(left.record, right.record);
             let town = when!(!record.equals(0), plain, {
@@ -105,10 +109,10 @@ impl<L: Lanes> Shader<'_, L> {
             * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y)
             * glazed;
         let glass = env.high_sky() * face.is(Pattern::Glass).select(0.25, 0.1);
-        let daylit = plain.mix(plain * 0.1 + glass, panes);
+        let daylit = plain.mix(plain * 0.25 + glass, panes);
         when!(env.lights().gt(0.0), daylit, {
             face.albedo() * self.lamplight_on(&face, &at) * (1.0 - panes)
-                + self.lamps(&face, &at, &grid, face.wall_seed(), l.f(1.0)) * glazed
+                + self.lamps(&face, &at, &grid, face.wall_seed(), l.f(LAMPS_STRENGTH)) * glazed
                 + daylit
         })
     }

@@ -8,19 +8,37 @@ use super::{Material, Point, Shader, color};
 use crate::lanes::{F, Lanes, V3, hash, when};
 use crate::render::layout::TOWN_FLOOR_STEP_M;
 
-/// A close layer of houses, and towers that rise out of it.
-const HOUSES: Lots =
-    Lots { size_m: [38.0, 33.0], filled: [0.62, 1.0], slim: 1.0, pitch_m: 0.0, height_word: 2, steps: 4 };
-const TOWERS: Lots =
-    Lots { size_m: [92.0, 76.0], filled: [0.22, 0.42], slim: 1.0, pitch_m: 0.0, height_word: 3, steps: 5 };
-/// A city with no towers spends their steps on rows of houses, with room to see their walls.
-const TERRACES: Lots =
-    Lots { size_m: [44.0, 38.0], filled: [0.72, 1.0], slim: 0.45, pitch_m: 3.5, height_word: 2, steps: 9 };
+/// Rows of houses, with room to see their walls.
+const TERRACES: Lots = Lots {
+    size_m: [44.0, 38.0],
+    filled: [0.72, 1.0],
+    slim: 0.45,
+    pitch_m: 3.5,
+    lowest: 0.45,
+    rarity: 0.0,
+    patchiness: 0.0,
+    parks: 0.09,
+    steps: 10,
+};
+
+/// Close blocks, a few of them tall.
+const TOWERS: Lots = Lots {
+    size_m: [38.0, 38.0],
+    filled: [0.6, 0.98],
+    slim: 0.85,
+    pitch_m: 0.0,
+    lowest: 0.27,
+    rarity: 0.9,
+    patchiness: 0.4,
+    parks: 0.0,
+    steps: 20,
+};
 
 /// Boxes melt into the painted blocks between these sizes of pixel.
 const FADE_M: [f32; 2] = [13.0, 7.5];
 const DISTRICT_M: f32 = 620.0;
 const STOREY_M: f32 = 3.4;
+const BAY_M: f32 = 5.3;
 
 impl<L: Lanes> Shader<'_, L> {
     /// `floor` is the byte for the altitude that the boxes stand at, from 0 to 1.
@@ -33,24 +51,20 @@ impl<L: Lanes> Shader<'_, L> {
         let strength = far_m.ramp(1300.0, 1800.0)
             * point.pixel_m.ramp(FADE_M[0], FADE_M[1])
             * fall.ramp(0.02, 0.06).min(fall.ramp(0.97, 0.85));
-        when!((strength * env.houses_m()).gt(0.0), ground, {
+        when!((strength * env.tallest_m()).gt(0.0), ground, {
             let (fall, floor_m) = (fall.max(0.02), floor * (255.0 * TOWN_FLOOR_STEP_M) + env.lowest_floor_m());
             let foot = self.place(point) + point.view * ((self.altitude_m(point) - floor_m) / fall);
             let axes = self.district(foot, point.up);
             let ray = Ray::new(foot, point.view, axes, fall, point.pixel_m);
 
             let grown = far_m.ramp(1500.0, 2300.0).max(0.01);
-            let (frame, nothing, is_low) = (self.banks.frame, Seen::nothing(self.l), !env.towers_m().gt(0.0));
+            let (frame, nothing, is_low) = (self.banks.frame, Seen::nothing(self.l), !env.towers().gt(0.0));
             // A shallow view would run out of steps above the lower roofs.
-            let reach_m = is_low.select(TERRACES.reach_m() * 1.2, HOUSES.reach_m() * 1.8);
-            let (houses_m, opacity) = (env.houses_m().min(fall * reach_m) * grown, share.ramp(0.05, 0.35) * strength);
-            let seen = when!(is_low, nothing, ray.trace(frame, TERRACES, [self.l.f(0.0), houses_m], opacity, nothing));
-            let seen = when!(!is_low, seen, {
-                let heights_m =
-                    [houses_m * 0.9, houses_m + (env.towers_m() * 1.3).min(fall * (TOWERS.reach_m() * 1.25)) * grown];
-                let towers = ray.trace(frame, TOWERS, heights_m, share.ramp(0.2, 0.6) * strength, nothing);
-                ray.trace(frame, HOUSES, [self.l.f(0.0), houses_m], opacity, towers)
-            });
+            let reach_m = is_low.select(TERRACES.reach_m() * 1.1, TOWERS.reach_m() * 1.15);
+            let (top_m, opacity) = (env.tallest_m().min(fall * reach_m) * grown, share.ramp(0.05, 0.35) * strength);
+            let seen = when!(is_low, nothing, ray.trace(frame, TERRACES, top_m, opacity));
+            let seen = when!(!is_low, seen, ray.trace(frame, TOWERS, top_m, opacity));
+            let houses_m = top_m * is_low.select(1.0, TOWERS.lowest * 1.1);
             self.boxes(point, ground, &ray, axes, seen, [opacity, houses_m])
         })
     }
@@ -80,22 +94,24 @@ impl<L: Lanes> Shader<'_, L> {
         let (travel_m, bare) = (seen.travel_m / walled.max(1e-3), 1.0 - walled - seen.faces.z);
         let (height_m, pixel) = (travel_m * point.view.dot(point.up), point.pixel_m * (1.0 / STOREY_M));
         let along_m = ray.foot_m[0] + ray.foot_m[1] + (ray.heading[0] + ray.heading[1]) * travel_m;
-        let at = [along_m * (1.0 / STOREY_M), height_m * (1.0 / STOREY_M)];
-        let windows = far_windows(at, [pixel * 1.4, pixel], [0.7 / pixel, 1.0 / pixel]) * 0.5 + env.towers_m() * 0.0028;
+        let at = [along_m * (1.0 / BAY_M), height_m * (1.0 / STOREY_M)];
+        let windows = far_windows(at, [pixel * 0.9, pixel], [1.1 / pixel, 1.0 / pixel]) * 0.5
+            + env.towers() * (seen.luck.field(8, 2) * 0.08 + 0.04);
         let walls = linear_sum(seen.walls, walled) * (1.0 - windows);
         // With no detail to break them up, strong colours would look like toy bricks.
-        let walls = walls.mix(V3::splat(walls.y), env.towers_m() * 0.003 + 0.22);
+        let walls = walls.mix(V3::splat(walls.y), env.towers() * 0.12 + 0.22);
 
         // Each box stands in the shadow of its neighbours, up to a height that falls as the sun climbs.
         let (sun_rise, rise) = (env.sun().dot(point.up), height_m / houses_m);
-        let in_sun =
-            (rise + sun_rise * 2.2 - env.towers_m() * 0.0125 + 0.16 - seen.luck.field(6, 4) * 0.045).ramp(0.55, 0.95);
+        let in_sun = (rise + sun_rise * (2.2 - env.towers() * 1.36) - env.towers() + 0.16
+            - seen.luck.field(6, 4) * 0.045)
+            .ramp(0.55, 0.95);
         let street = opacity * bare;
         // A shallow view that misses every box would have met a wall further on, and never the street.
         let walls_beyond = street * point.view.dot(point.up).ramp(-0.3, -0.1) * 0.6;
         let glow = when!(env.lights().gt(0.0), ground.glow * bare, {
             let pixel = pixel.max(0.5);
-            let rooms = sparkle(at, [pixel * 1.4, pixel], seen.luck, env.lights() * 0.22 / pixel.squared().max(1.0))
+            let rooms = sparkle(at, [pixel * 0.9, pixel], seen.luck, env.lights() * 0.22 / pixel.squared().max(1.0))
                 * (walled * 0.85);
             let lamps = walls * self.street_light(height_m) * env.lights();
             l.v3([0.95, 0.64, 0.34]) * rooms
@@ -104,7 +120,7 @@ impl<L: Lanes> Shader<'_, L> {
                 + ground.glow * (bare * 1.5 + seen.faces.z * 0.1)
         });
         Material {
-            albedo: linear_sum(seen.roofs, seen.faces.z) * (1.0 - env.towers_m() * 0.003)
+            albedo: linear_sum(seen.roofs, seen.faces.z) * (1.0 - env.towers() * 0.16)
                 + walls
                 + ground.albedo * (bare - street)
                 + l.v3([0.12, 0.125, 0.11]) * street
@@ -113,7 +129,7 @@ impl<L: Lanes> Shader<'_, L> {
                 - axes[0] * (seen.faces.x * ray.way(0))
                 - axes[1] * (seen.faces.y * ray.way(1)),
             openness: seen.faces.z
-                + walled * (rise.min(1.7) * 0.42 + 0.18 + self.far_wall_lift(point) * 1.3)
+                + walled * (rise.min(1.7) * 0.42 + 0.18 - env.towers() * 0.16 + self.far_wall_lift(point) * 1.3)
                 + ground.openness * (bare - (street - walls_beyond) * 0.55),
             sunlit: 1.0 - walled * (1.0 - in_sun) - street * sun_rise.ramp(0.9, 0.15),
             glow,

@@ -10,9 +10,10 @@ const PAINTS: [[f32; 3]; 4] = [[0.022, 0.07, 0.045], [0.12, 0.024, 0.024], [0.02
 const DOOR_HEIGHT_M: f32 = 2.3;
 
 mergeable! {
-    /// The shop's paint, and the shares of a pixel that are painted and that are the glass of a door.
+    /// The shop's paint, its fascia's light at night, and the shares of a pixel that are painted and that are the glass of a door.
     pub(super) struct ShopFront {
         paint: V3<L>,
+        sign: V3<L>,
         painted: F<L>,
         door_glass: F<L>,
     }
@@ -21,7 +22,7 @@ mergeable! {
 impl<L: Lanes> ShopFront<L> {
     #[inline(always)]
     pub fn none(l: L) -> Self {
-        Self { paint: l.v3([0.0; 3]), painted: l.f(0.0), door_glass: l.f(0.0) }
+        Self { paint: l.v3([0.0; 3]), sign: l.v3([0.0; 3]), painted: l.f(0.0), door_glass: l.f(0.0) }
     }
 
     /// In a `curtain` wall, all is dark steel.
@@ -34,6 +35,8 @@ impl<L: Lanes> ShopFront<L> {
         let (width_m, height_m) = (bays * grid.bay_m - 0.3, grid.storey_m * 0.15);
         let fascia = band(x_m, width_m, per_x) * band(y_m, height_m, per_y);
         let moulding = fascia - band(x_m, width_m - 0.1, per_x) * band(y_m, height_m - 0.1, per_y);
+        // Lamps along its top wash down it.
+        let wash = (y_m / height_m + 0.5).saturate().squared() * 1.3 + 0.4;
 
         // Never the last bay, where it could meet the next shop's.
         let door_bay = first_bay + (luck.field(24, 4) * (1.0 / 16.0) * (bays - 1.0)).floor();
@@ -47,8 +50,10 @@ impl<L: Lanes> ShopFront<L> {
         let [a, b, c, d] = PAINTS;
         let (first, second) = (luck.field(28, 1), luck.field(29, 1));
         let paint = l.v3(a).mix(l.v3(b), first).mix(l.v3(c).mix(l.v3(d), first), second);
+        let paint = paint.mix(l.v3([0.035, 0.037, 0.042]), curtain);
         Self {
-            paint: paint.mix(l.v3([0.035, 0.037, 0.042]), curtain) * (moulding * 1.2 + 1.0),
+            paint: paint * (moulding * 1.2 + 1.0),
+            sign: paint * ((fascia - moulding) * wash * visible),
             painted: fascia.max(door - pane) * visible,
             door_glass: pane * visible,
         }

@@ -72,7 +72,7 @@ pub(super) fn bumpy<L: Lanes>(
     let bare = stony * grey * ground.normal.y.ramp(0.88, 0.76);
     let broken = stony.ramp(0.12, 0.45) * grey * ground.normal.y.ramp(0.98, 0.89);
     let gully = when!(bare.gt(0.0), l.f(0.0), gullies(place) * bare);
-    let crag = when!(broken.gt(0.0), l.v3([0.0; 3]), crags(place, pixel_m, bumps.y) * (broken * daylit));
+    let crag = when!(broken.gt(0.0), l.v3([0.0; 3]), crags(place, view, pixel_m, bumps.y) * (broken * daylit));
     let albedo = when!(bare.gt(0.0), ground.albedo, {
         ground.albedo.mix(l.v3(ROCK), bare * 0.7) * (ledges(place, grain_m, bumps.y) * bare * 0.6 + gully * 0.3 + 1.0)
     });

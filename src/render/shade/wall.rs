@@ -182,7 +182,7 @@ impl<L: Lanes> Shader<'_, L> {
         let fresnel = coating.mix(l.v3([1.0; 3]), fresnel_schlick(at.facing) * breadth) * pane.mirror;
         let outlook = self.outlook(point, face, at, warp, skyline_sin);
         let glow = self.in_glass(rise, reflected.dot(self.env.sunward()), outlook) * fresnel
-            + self.env.mirrored_town() * l.v3([0.72, 0.98, 1.12]) * pane.inside;
+            + self.env.mirrored_town() * l.v3([0.72, 0.98, 1.12]) * pane.color * pane.inside;
         let glint = when!(reflected.dot(self.env.sun()).gt(0.7), l.f(0.0), {
             self.highlight(point, point.up * (warp * 0.5) + face.normal, at.facing, l.f(0.06)) * fresnel.y
         });
@@ -192,7 +192,10 @@ impl<L: Lanes> Shader<'_, L> {
                 // Mullions catch the street's light, and offices are never quite dark.
                 let street = (pane.masonry + l.v3([0.1; 3]) * curtain) * wall.glow * (1.0 - pane.glass)
                     + l.v3([0.01, 0.013, 0.019]) * (curtain * pane.glass * self.env.lights());
-                self.lamps(face, at, &grid, seed, pane.shining) * breadth.max(at.facing.ramp(0.05, 0.2)) + street + glow
+                self.lamps(face, at, &grid, seed, pane.shining) * pane.color * breadth.max(at.facing.ramp(0.05, 0.2))
+                    + pane.sign * self.env.lights()
+                    + street
+                    + glow
             }),
             glint,
             ..wall
@@ -241,8 +244,10 @@ fn weathering<L: Lanes>(face: &Face<L>, at: &OnWall<L>) -> F<L> {
     // Parapets have no eaves and no plinth.
     let is_storey = at.height_m.gt(2.5);
     let (below_eaves_m, per_pixel) = (is_storey.select(at.height_m - at.y_m, 1e4), at.per_pixel_y_m);
-    // This is what parts a wall from its roof when no sun does.
-    let under_eaves = band(below_eaves_m - 0.8, l.f(1.0), per_pixel.min(1.5)) * 0.4;
+    // This is what parts a wall from its roof when no sun does, so it keeps to a pixel's depth far off.
+    let depth_m = at.pixel_y_m.max(1.0).min(2.5);
+    let under_eaves = band(below_eaves_m - 0.3 - depth_m * 0.5, depth_m, per_pixel.min(1.5))
+        * (at.pixel_y_m.ramp(0.3, 1.0) * 0.15 + 0.4);
     let cornice = band(below_eaves_m - 0.15, l.f(0.3), per_pixel) * 0.16 + stained;
     (cornice - band(below_eaves_m - 0.4, l.f(0.2), per_pixel) * 0.2 - under_eaves)
         * (1.0 - band(at.y_m, l.f(1.1), per_pixel) * is_storey.keep(0.5))

@@ -2,10 +2,10 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::city::{Color, Face, FaceKind, Finish, Mesh, Pattern};
+use crate::city::{Color, Courses, Face, FaceKind, Finish, Mesh, Pattern};
 
 pub const fn unlit(color: Color) -> Finish {
-    Finish { color, pattern: Pattern::Unlit }
+    Finish { color, pattern: Pattern::Unlit, courses: Courses::Blocks }
 }
 
 /// Sections run anticlockwise as seen from behind the first, and each is a fan about its first corner.

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use facett::city::RoofShape::{self, *};
-use facett::city::{FaceKind, Finish, Pattern, Polygon, Roof, Solid};
+use facett::city::{Courses, FaceKind, Finish, Pattern, Polygon, Roof, Solid};
 use glam::{DVec2, dvec2};
 use proptest::prelude::*;
 
@@ -68,7 +68,7 @@ fn plans() -> Vec<Polygon> {
 
 /// Walls of 6 m under a roof of 4 m.
 fn house(plan: Polygon, shape: RoofShape) -> Solid {
-    let finish = |color| Finish { color, pattern: Pattern::Plain };
+    let finish = |color| Finish { color, pattern: Pattern::Plain, courses: Courses::None };
     let height_m = if shape == Flat { 0.0 } else { 4.0 };
     let roof = Roof { shape, height_m, direction_deg: None, across: false, finish: finish([200, 0, 0]) };
     Solid {

@@ -58,6 +58,15 @@ fn a_slow_orbit_flickers_less_than_half_as_much_as_one_sample_a_pixel() {
 }
 
 #[test]
+fn so_does_one_about_a_near_curtain_wall_and_what_it_mirrors() {
+    let keys = ["output.size='400x225'".into()];
+    let scene = Scene::open(&[concat!(env!("CARGO_MANIFEST_DIR"), "/golden/curtain.toml").into()], &keys).unwrap();
+    let share = flicker(&scene, 20.0, 0.1);
+    println!("{share:.3}");
+    assert!(share <= 0.5, "{share}");
+}
+
+#[test]
 #[ignore = "needs real data"]
 fn so_does_one_over_real_cities_and_mountains_by_day_and_night() {
     let cases = [

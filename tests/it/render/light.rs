@@ -246,7 +246,7 @@ fn the_rim_of_a_dem_sinks_into_haze_only_from_high_above() {
 #[test]
 fn no_window_is_lit_under_cloud_while_the_sun_is_clear_of_the_horizon() {
     let mut flats = house(DVec2::splat(-20.0), DVec2::splat(20.0), 40.0);
-    flats.solids[0].wall = Finish { color: [90; 3], pattern: Pattern::Office };
+    flats.solids[0].wall = Finish { color: [90; 3], pattern: Pattern::Office, ..flats.solids[0].wall };
     let mut studio = Studio::flat(vec![flats]);
     studio.sky.cloudiness = 1.0;
     let [dawn, night] = [3.0, -10.0].map(|elevation_deg| {

@@ -8,4 +8,5 @@ mod light;
 mod sameness;
 mod studio;
 mod town;
+mod walls;
 mod water;

@@ -14,7 +14,8 @@ fn demo(keys: &str) -> (Arc<World>, Shot) {
 }
 
 /// Between them they take every way through the shader.
-const VIEWS: [&str; 4] = [
+const VIEWS: [&str; 5] = [
+    "sky.hour = 19.5\ncamera = { look_at = { lon = -7.224383, lat = 46.042448, height_m = 22 }, distance_m = 20, bearing_deg = 35, pitch_deg = -10 }",
     "sky.hour = 21",
     "sky = { hour = 18.5, weather = 'cloudy' }",
     "sky.hour = 23\ncamera = { position = { lon = -7.2297, lat = 46.04154 }, bearing_deg = 0, pitch_deg = 10, fov_deg = 65 }",

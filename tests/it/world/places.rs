@@ -56,7 +56,8 @@ pub fn noise(x: i32, y: i32) -> i32 {
 }
 
 pub fn house(from: DVec2, to: DVec2, height_m: f64) -> Building {
-    let (plan, wall) = (Polygon::rectangle(from, to), Finish { color: [200; 3], pattern: Pattern::Plain });
+    let (plan, wall) =
+        (Polygon::rectangle(from, to), Finish { color: [200; 3], pattern: Pattern::Plain, courses: Courses::Blocks });
     let roof = Roof { shape: RoofShape::Flat, height_m: 0.0, direction_deg: None, across: false, finish: wall };
     let source = format!("house at {from}");
     let solid = Solid {

@@ -122,7 +122,7 @@ impl Street<'_> {
                     // A ray that leaves a building by its far wall has come down on its roof.
                     let (light, wall) = match image.faces_eye() {
                         true => (wall.albedo * on_wall(self.light, wall.normal), Some(index)),
-                        false => (self.on_level(wall.roof_albedo, 0.9), None),
+                        false => (self.on_level(wall.roof_albedo, 0.6), None),
                     };
                     spans.push((column, Span { slopes, color: color(light, share), wall }));
                 });
