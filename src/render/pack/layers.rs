@@ -6,6 +6,9 @@ use crate::lanes::{rounded, vectorized};
 use crate::render::layout::TOWN_FLOOR_STEP_M;
 use crate::world::{Layer, PageKey, ShapeTexel, TownTexel, World};
 
+/// In sixteenths. Twice as much would show the texels as steps along every kerb.
+const SHARPENING: i16 = 3;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum LayerKind {
     Cover,
@@ -26,7 +29,7 @@ pub struct LayerKey {
 pub fn layer(world: &World, LayerKey { page, kind, cells }: LayerKey) -> (u32, Vec<u32>) {
     let cells = usize::from(cells);
     match kind {
-        LayerKind::Cover => words(Some(world.cover(page, cells)), u32::from_le_bytes),
+        LayerKind::Cover => words(Some(sharpened(world.cover(page, cells))), u32::from_le_bytes),
         LayerKind::Shape => words(Some(world.shape(page, cells)), shape_word),
         LayerKind::Town { lit } => {
             let lowest_m = lowest_floor_m(world);
@@ -50,6 +53,31 @@ fn words<T: Copy>(layer: Option<Layer<T>>, word: impl Fn(T) -> u32) -> (u32, Vec
         },
     );
     (cells as u32, words)
+}
+
+/// Makes up for the blur of reading between texels. A page's border is sharpened only along itself, so that
+/// neighbours still agree there.
+fn sharpened(mut layer: Layer<[u8; 4]>) -> Layer<[u8; 4]> {
+    #[inline(always)]
+    fn sharpen(bytes: &mut [u8], before: &[u8], after: &[u8]) {
+        for (byte, (&before, &after)) in bytes.iter_mut().zip(before.iter().zip(after)) {
+            let peak = 2 * i16::from(*byte) - i16::from(before) - i16::from(after);
+            *byte = (i16::from(*byte) + ((peak * SHARPENING + 8) >> 4)).clamp(0, 255) as u8;
+        }
+    }
+    let (row, bytes) = (4 * (layer.cells + 1), layer.texels.as_flattened_mut());
+    vectorized(
+        #[inline(always)]
+        || {
+            let mut plain = bytes.to_vec();
+            for (bytes, plain) in bytes.chunks_exact_mut(row).zip(plain.chunks_exact(row)) {
+                sharpen(&mut bytes[4..], plain, &plain[8..]);
+            }
+            plain.copy_from_slice(bytes);
+            sharpen(&mut bytes[row..], &plain, &plain[2 * row..]);
+        },
+    );
+    layer
 }
 
 /// Normals are stored as signed square roots, since a low sun shows every step in a gentle slope.

@@ -95,7 +95,7 @@ pub(super) fn close_up<L: Lanes>(
         glass,
         mirror: glass.max((curtain - metal) * (1.0 - front.painted) * PANEL_MIRROR),
         // Offices and shops keep their lamps on all day. A curtain wall's coating hides most of that.
-        inside: (room.tone.squared() * (open_plan * 0.07 + 0.05) + room.lamp * open_plan)
+        inside: (room.tone.squared() * (open_plan * 0.07 + grid.shop * 0.15 + 0.05) + room.lamp * open_plan)
             * seen
             * glass
             * (1.0 - curtain * (1.0 - grid.shop) * 0.82),

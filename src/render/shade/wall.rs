@@ -166,8 +166,10 @@ impl<L: Lanes> Shader<'_, L> {
         // No two rooms are alike, as far as the pixel can tell them apart.
         let distinct = grid.pixel_x.max(grid.pixel_y).ramp(0.9, 0.4);
         let luck = unit_from_hash(room_luck(seed, grid.x.floor(), grid.y.floor()));
-        let blind = l.f(0.25).mix(luck.squared() * luck, distinct);
-        let interior = (l.v3([0.13, 0.12, 0.10]) * blind + l.v3([0.012, 0.016, 0.022]))
+        let blind = l.f(0.25).mix(luck.squared() * luck * (1.0 - grid.shop), distinct);
+        // From afar, blinds as light as a dark wall would take its windows away.
+        let faded = 1.0 - wall.albedo.y.ramp(0.3, 0.12) * point.pixel_m.ramp(0.3, 0.7) * 0.85;
+        let interior = (l.v3([0.13, 0.12, 0.10]) * (blind * faded) + l.v3([0.012, 0.016, 0.022]))
             .mix(wall.albedo * (blind * 0.14 + 0.05), curtain);
 
         // Panes are never quite flush, which is what makes a glass tower glitter.

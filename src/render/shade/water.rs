@@ -80,6 +80,7 @@ impl<L: Lanes> Shader<'_, L> {
                 + self.env.sky_above()
                     * (self.l.v3([0.022, 0.038, 0.04]) * (share * (1.0 - self.env.cloudiness() * 0.5))
                         + self.l.v3([0.02, 0.16, 0.24]) * (mirror.min(0.25) * self.env.cloudiness()))
+                    * (1.0 - shelter * 0.55)
                 + self.env.mirrored_town() * (mirror * shore * 0.3)
                 + lamps,
             glint: self.highlight(

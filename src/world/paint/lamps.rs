@@ -79,7 +79,7 @@ fn lamp_kind(line: &Line) -> Option<usize> {
 /// The light at a distance from a lamp's foot, as a share of the reach, squared.
 fn falloff(distance_sq: f32) -> f32 {
     let window = (1.0 - distance_sq).max(0.0);
-    window * window / (1.0 + 12.0 * distance_sq)
+    window * window / (1.0 + 8.0 * distance_sq)
 }
 
 /// A lit line's number, and its kind of lamp.
@@ -102,6 +102,7 @@ pub fn lamplight(
         let pooled = ramp(POOLS_SHIFTS[0], POOLS_SHIFTS[1], asked.shift as f32);
         let has_pools = pooled > 0.0;
         let point = POINT * ramp(POINTS_CELL_M[0], POINTS_CELL_M[1], asked.cell_m() as f32) * f32::from(has_pools);
+        // Close up, they need darkness between them.
         let even = (EVEN * (1.0 - 0.65 * pooled * pooled) + POOLS_MEAN * (1.0 - pooled)) * (1.0 - point * 0.1);
         // Blurring softens the edges of the bands wherever cells are small enough to show them.
         let soft = roads(&lines, grid.coarsened_to(2).padded(usize::from(has_pools)));

@@ -28,6 +28,9 @@ const IMAGES_FADE_M: [f32; 2] = [330.0, 450.0];
 /// Keeps a mirror from showing the parts of its own building that share its plane.
 const CLEARANCE_M: f32 = 0.3;
 
+/// A slope that no view reaches.
+const LIMITLESS: f32 = 1e9;
+
 const STREET_ALBEDO: f32 = 0.14;
 const CACHE_BYTES: usize = 16 << 20;
 
@@ -171,9 +174,6 @@ impl Street<'_> {
         Images { words, columns }
     }
 }
-
-/// A slope that no view reaches.
-const LIMITLESS: f32 = 1e9;
 
 fn color(light: Vec3, share: f32) -> [u8; 4] {
     let roots = (light / BRIGHTEST_IMAGE).min(Vec3::ONE).map(f32::sqrt);
