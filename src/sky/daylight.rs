@@ -34,6 +34,10 @@ const SKY_GLOW: Vec3 = Vec3::new(0.022, 0.013, 0.006);
 const SKY_GAIN: Vec3 = Vec3::new(1.2, 1.32, 1.36);
 /// The same about a low sun, where the tone map would pale gold to cream.
 const GOLDEN_GAIN: Vec3 = Vec3::new(1.45, 1.05, 0.8);
+/// On shade while exposure allows for a low sun, or a street or town that the sun misses would look underexposed.
+const GOLDEN_SHADE: Vec3 = Vec3::new(1.42, 1.26, 1.12);
+/// On a deck of cloud over a low sun. It is cool, so that its warm rim is not a tint on the whole picture.
+const LOW_DECK: Vec3 = Vec3::new(0.64, 0.72, 0.8);
 /// What a low sun adds to the grey at the horizon, as a share of it.
 const DECK_RIM: Vec3 = Vec3::new(0.48, 0.13, -0.16);
 /// Of sunlight, in the near air against the light. It leans to red, since gold over green woods makes olive.
@@ -104,7 +108,7 @@ impl Grading {
         let Conditions { sun_sin_elevation, cloudiness, .. } = *conditions;
         let on_ground = (clear_sky + sun * sun_sin_elevation.max(0.0)).dot(LUMINANCE);
         // Walls catch a low sun that the ground misses. A setting sun is left out, or its loss would brighten the rest.
-        let sunlit = sun.dot(LUMINANCE) * (sun_sin_elevation.max(0.0) + 0.22 * sine(sun_sin_elevation));
+        let sunlit = sun.dot(LUMINANCE) * (sun_sin_elevation.max(0.0) + 0.17 * sine(sun_sin_elevation));
         let metered = (clear_sky.dot(LUMINANCE) * 1.6 + sunlit * smoothstep(0.035, 0.12, sun_sin_elevation)).max(1e-9);
         // The eye adapts less than fully, and less still in twilight, so that evening looks like evening.
         const DUSK: f32 = 0.025;
@@ -125,7 +129,7 @@ impl Grading {
             scale: WHITE_BALANCE * scale,
             greyness,
             grey: tint * grey,
-            veiled_sun: Vec3::splat(0.23).lerp(Vec3::new(0.53, 0.28, 0.15), low_sun) * grey,
+            veiled_sun: Vec3::splat(0.23).lerp(Vec3::new(0.45, 0.28, 0.19), low_sun) * grey,
             low_sun,
             lights,
             // Cloud sends the lamps' light back down.
@@ -141,14 +145,14 @@ impl Grading {
         // As a graduated filter would, so that the sky around the sun keeps its colour.
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
         // The haze under a deck is cool. In the deck's own colour it would look like smog.
-        let lifted = smoothstep(-0.12, 0.16, sin_elevation - horizon_sin);
+        let lifted = smoothstep(-0.015, 0.045, sin_elevation - horizon_sin);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
-        let deck = self.grey * (0.66 + 0.42 * rise) * (1.0 - 0.3 * self.low_sun)
+        let deck = self.grey * (0.66 + 0.42 * rise) * Vec3::ONE.lerp(LOW_DECK, self.low_sun)
             + greyed(self.veiled_sun, 0.9 * (1.0 - lifted)) * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
         // A low sun gets in under the edge of the deck, and colours its base.
         let rim = self.grey
             * DECK_RIM
-            * (self.low_sun * (1.8 + 0.5 * cos_azimuth) * (0.05 + 0.9 * lifted) / (1.0 + rise * 12.0));
+            * (self.low_sun * (1.7 + 0.5 * cos_azimuth) * (0.05 + 0.9 * lifted) / (1.0 + rise * 28.0));
         let overcast = deck + rim;
         let night = NIGHT_ZENITH.lerp(NIGHT_HORIZON, 1.0 / (1.0 + rise * 11.0)).lerp(NIGHT_CLOUD, self.greyness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))
@@ -183,6 +187,7 @@ impl Daylight {
         let paled = |light: Vec3| {
             greyed(light * sky_scale, 0.34 + 0.14 * grading.low_sun - 0.15 * grading.lights)
                 * (1.08 + 0.72 * grading.low_sun)
+                * Vec3::ONE.lerp(GOLDEN_SHADE, grading.low_sun * smoothstep(0.04, 0.12, sun))
         };
         // Away from lamps, the eye adapts further.
         let wildness = smoothstep(0.07, -0.1, sun) * (1.0 - 0.62 * conditions.town);

@@ -1,5 +1,7 @@
 //! The ground's painted layers, as a word for each texel.
 
+use std::ops::RangeInclusive;
+
 use glam::DVec2;
 
 use crate::lanes::{rounded, vectorized};
@@ -8,6 +10,8 @@ use crate::world::{Layer, PageKey, ShapeTexel, TownTexel, World};
 
 /// In sixteenths. Twice as much would show the texels as steps along every kerb.
 const SHARPENING: i16 = 3;
+/// On finer texels markings would be jagged, and on coarser ones woods would turn to speckle.
+const SHARPENED_M: RangeInclusive<f64> = 0.1..=8.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum LayerKind {
@@ -29,7 +33,10 @@ pub struct LayerKey {
 pub fn layer(world: &World, LayerKey { page, kind, cells }: LayerKey) -> (u32, Vec<u32>) {
     let cells = usize::from(cells);
     match kind {
-        LayerKind::Cover => words(Some(sharpened(world.cover(page, cells))), u32::from_le_bytes),
+        LayerKind::Cover => {
+            let (cover, texel_m) = (world.cover(page, cells), page.side_m() / cells as f64);
+            words(Some(if SHARPENED_M.contains(&texel_m) { sharpened(cover) } else { cover }), u32::from_le_bytes)
+        }
         LayerKind::Shape => words(Some(world.shape(page, cells)), shape_word),
         LayerKind::Town { lit } => {
             let lowest_m = lowest_floor_m(world);

@@ -99,7 +99,7 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
     let moonward = camera.projection.zenith.cross(sunward) * (world.frame().origin().lat.signum() as f32);
     let has_towers = typical::has_towers(world.character());
     // A low sun misses the streets, and lights them from the upper floors.
-    let upper_floors = (0.5 - sky.sun.dot(zenith) as f32).max(0.0) * 0.11;
+    let upper_floors = (0.5 - sky.sun.dot(zenith) as f32).max(0.0) * 0.13;
     let [[built_right, built_down, _], [terrain_right, terrain_down, _]] =
         [Casters::Built, Casters::Terrain].map(|casters| grid.axes(casters).map(DVec3::as_vec3));
     Environment {

@@ -90,14 +90,14 @@ impl<L: Lanes> Shader<'_, L> {
         let diffuse = when!(self.env.lights().gt(0.0), material.albedo * ambient, {
             // By moonlight the eye sees few colours.
             let far = point.pixel_m.ramp(6.0, 14.0);
-            let albedo = material
-                .albedo
-                .mix(V3::splat(material.albedo.y * 0.6 + 0.075), self.env.lights().squared() * (far * 0.1 + 0.66));
+            // Far off, summits need to stand out. Blue parts rock from all that grows, and not woods from their clearings.
+            let grey = (material.albedo.y * 0.6 + 0.075).mix(material.albedo.z.min(0.2) * 1.9 + 0.05, far);
+            let albedo = material.albedo.mix(V3::splat(grey), self.env.lights().squared() * (far * 0.1 + 0.66));
             // Walls would take so much of a low moon that they outshone their windows.
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
             // With no shadows, a hard terminator would look like a stain, above all on far slopes.
             let turned = material.normal.dot(self.env.moon()) * 0.5 + 0.5;
-            let moonlit = (turned.squared() * turned).mix(turned * 0.48 - 0.05, far).max(0.0);
+            let moonlit = (turned.squared() * turned).mix(turned * 0.8 - 0.24, far).max(0.0);
             albedo * (self.env.moonlight() * (moonlit * exposed) + ambient)
         });
         let in_shade = diffuse + material.glow;

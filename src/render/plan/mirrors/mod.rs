@@ -1,7 +1,7 @@
 //! What near curtain walls mirror: the buildings that really stand before them.
 //!
 //! An upright mirror keeps an upright sheet of rays together. So the view is cut into such columns, each is followed
-//! on the plan alone, and what it meets is listed by slope for `shade::glass`.
+//! on the plan alone, and what it meets is listed by slope for `shade::mirrored`.
 
 mod fan;
 mod walls;
@@ -47,7 +47,7 @@ struct Span {
     wall: Option<usize>,
 }
 
-/// The words that `shade::glass` reads, with offsets from their start: an offset for each column, or 0; then for each
+/// The words that `shade::mirrored` reads, with offsets from their start: an offset for each column, or 0; then for each
 /// the tops of its spans and their pairs of colour and record; then the records.
 pub struct Images {
     words: Vec<u32>,
@@ -124,7 +124,10 @@ impl Street<'_> {
                 gaps.fill([bottom, top], |slopes| {
                     // A ray that leaves a building by its far wall has come down on its roof.
                     let (light, wall) = match image.faces_eye() {
-                        true => (wall.albedo * on_wall(self.light, wall.normal), Some(index)),
+                        true => (
+                            wall.albedo * (on_wall(self.light, wall.normal) + self.light.mirrored_town * 0.8),
+                            Some(index),
+                        ),
                         false => (self.on_level(wall.roof_albedo, 0.6), None),
                     };
                     spans.push((column, Span { slopes, color: color(light, share), wall }));
