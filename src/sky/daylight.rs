@@ -145,14 +145,14 @@ impl Grading {
         // As a graduated filter would, so that the sky around the sun keeps its colour.
         let held_back = exposed * 1.15 / (1.0 + exposed.max_element() * (0.55 + 0.12 * aureole));
         // The haze under a deck is cool. In the deck's own colour it would look like smog.
-        let lifted = smoothstep(-0.015, 0.045, sin_elevation - horizon_sin);
+        let lifted = smoothstep(-0.05, 0.1, sin_elevation - horizon_sin);
         // An overcast sky is brightest overhead (Moon and Spencer 1942), here by less than their factor of three.
         let deck = self.grey * (0.66 + 0.42 * rise) * Vec3::ONE.lerp(LOW_DECK, self.low_sun)
             + greyed(self.veiled_sun, 0.9 * (1.0 - lifted)) * ((1.0 + cos_azimuth) * (1.0 - rise) * 0.6);
         // A low sun gets in under the edge of the deck, and colours its base.
         let rim = self.grey
             * DECK_RIM
-            * (self.low_sun * (1.7 + 0.5 * cos_azimuth) * (0.05 + 0.9 * lifted) / (1.0 + rise * 28.0));
+            * (self.low_sun * (1.5 + 0.75 * cos_azimuth) * (0.05 + 0.9 * lifted) / (1.0 + rise * 20.0));
         let overcast = deck + rim;
         let night = NIGHT_ZENITH.lerp(NIGHT_HORIZON, 1.0 / (1.0 + rise * 11.0)).lerp(NIGHT_CLOUD, self.greyness);
         held_back.lerp(overcast, self.greyness) + night + self.sky_glow / (1.0 + rise * (9.0 - 7.0 * self.greyness))

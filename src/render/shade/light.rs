@@ -97,7 +97,7 @@ impl<L: Lanes> Shader<'_, L> {
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
             // With no shadows, a hard terminator would look like a stain, above all on far slopes.
             let turned = material.normal.dot(self.env.moon()) * 0.5 + 0.5;
-            let moonlit = (turned.squared() * turned).mix(turned * 0.8 - 0.24, far).max(0.0);
+            let moonlit = (turned.squared() * turned).mix(turned * 0.9 - 0.345, far).max(0.0);
             albedo * (self.env.moonlight() * (moonlit * exposed) + ambient)
         });
         let in_shade = diffuse + material.glow;

@@ -11,9 +11,6 @@ use crate::render::layout::{BRIGHTEST_IMAGE, MIRROR_SPANS, MIRRORS_FADE_M, MIRRO
 /// How far the bulge of the panes turns the view, in radians.
 const WOBBLE_RAD: f32 = 0.0022;
 
-/// An image is this much softer than the wall that shows it.
-const SOFTNESS: f32 = 1.4;
-
 /// Of the images of walls and of lit windows. Any stronger, and a curtain wall would look like an empty frame.
 const STRENGTH: f32 = 0.7;
 const LAMPS_STRENGTH: f32 = 0.18;
@@ -49,7 +46,7 @@ impl<L: Lanes> Shader<'_, L> {
 
             let (x, y) = (view.dot(env.sunward()), view.dot(up.cross(env.sunward())));
             let level = (x * x + y * y).max(1e-6);
-            let (slope, per_pixel) = (view.dot(up) / level.sqrt(), level * self.lens.focal_px() * (1.0 / SOFTNESS));
+            let (slope, per_pixel) = (view.dot(up) / level.sqrt(), level * self.lens.focal_px());
             let column = quarter_turns(x, y) * env.mirror_columns() * 0.25;
             let left = self.image(column.floor(), slope, per_pixel);
             let right = self.image(column.floor() + 1.0, slope, per_pixel);
@@ -101,7 +98,7 @@ impl<L: Lanes> Shader<'_, L> {
         let mut face = self.face_in(self.banks.frame, record + env.mirrors().truncate(), ray.position);
         let path_m = face.offset.dot(face.normal).abs() * ray.per_facing(face.normal);
         face.offset = ray.view * path_m + face.offset;
-        let at = on_wall(&Point { pixel_m: self.lens.pixel_m(ray.distance_m + path_m) * SOFTNESS, ..ray }, &face);
+        let at = on_wall(&Point { pixel_m: self.lens.pixel_m(ray.distance_m + path_m), ..ray }, &face);
         let grid = in_grid(&face, &at);
         let glazed = (!(face.counts >> 24).equals(0)).keep(at.below_eaves())
             * band(at.x_m - at.length_m * 0.5, at.length_m, at.per_pixel_x_m);
