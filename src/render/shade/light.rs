@@ -91,7 +91,7 @@ impl<L: Lanes> Shader<'_, L> {
             // By moonlight the eye sees few colours.
             let far = point.pixel_m.ramp(6.0, 14.0);
             // Far off, summits need to stand out. Blue parts rock from all that grows, and not woods from their clearings.
-            let grey = (material.albedo.y * 0.6 + 0.075).mix(material.albedo.z.min(0.2) * 1.9 + 0.05, far);
+            let grey = (material.albedo.y * 0.6 + 0.075).mix(material.albedo.z.min(0.2).squared() * 9.0 + 0.085, far);
             let albedo = material.albedo.mix(V3::splat(grey), self.env.lights().squared() * (far * 0.1 + 0.66));
             // Walls would take so much of a low moon that they outshone their windows.
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
