@@ -148,7 +148,7 @@ pub const BRIGHTEST_IMAGE: f32 = 2.0;
 /// Goes from 0 to 4 as a direction goes round from -y through +x, with no trigonometry.
 #[inline(always)]
 pub fn quarter_turns<L: Lanes>(x: F<L>, y: F<L>) -> F<L> {
-    let share = y / (x.abs() + y.abs()).max(1e-12);
+    let share = y / (x.abs() + y.abs()).max(1e-6);
     x.gt(0.0).select(share + 1.0, 3.0 - share)
 }
 

@@ -198,8 +198,8 @@ impl Planner {
             [environment.reflections_first, environment.reflections_last] = cells;
         }
         if let Some(images) = images {
-            [environment.mirrors, environment.mirror_columns] =
-                [images.append_to(&mut frame), images.columns].map(|count| count as f32);
+            (environment.mirrors, environment.mirror_columns) = (frame.len() as f32, images.columns as f32);
+            frame.extend(images.words);
         }
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));
         frame[ENVIRONMENT..][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));

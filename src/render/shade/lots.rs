@@ -178,11 +178,7 @@ impl<L: Lanes> Ray<L> {
     fn span(&self, lots: Lots, axis: usize, lot: [U<L>; 2], luck: U<L>) -> [F<L>; 2] {
         let (first, size_m, [least, most]) = (10 + 8 * axis as u32, lots.size_m[axis], lots.filled);
         let half_m = luck.field(first, 4) * (size_m * (most - least) / 30.0) + size_m * least / 2.0;
-        let half_m = if lots.slim < 1.0 {
-            half_m * ((luck >> 5) & 1).equals(axis as u32).select(lots.slim, 1.0)
-        } else {
-            half_m
-        };
+        let half_m = half_m * ((luck >> 5) & 1).equals(axis as u32).select(lots.slim, 1.0);
         let shift_m = (size_m * most.max(0.9) / 2.0 - half_m) * (luck.field(first + 4, 4) * (2.0 / 15.0) - 1.0);
         let (per_heading, to_lot_m) =
             (self.per_heading[axis], (lot[axis].float() - ORIGIN) * size_m - self.foot_m[axis]);

@@ -1,6 +1,6 @@
 //! The buildings in a near curtain wall, from the columns that `plan::mirrors` lists.
 
-use super::face::{Face, band, stripes};
+use super::face::{Face, band};
 use super::glass::Outlook;
 use super::wall::{OnWall, in_grid, on_wall};
 use super::{Point, Shader, color};
@@ -102,9 +102,7 @@ impl<L: Lanes> Shader<'_, L> {
         let grid = in_grid(&face, &at);
         let glazed = (!(face.counts >> 24).equals(0)).keep(at.below_eaves())
             * band(at.x_m - at.length_m * 0.5, at.length_m, at.per_pixel_x_m);
-        let panes = stripes(grid.x, grid.width, grid.pixel_x, grid.per_pixel_x)
-            * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y)
-            * glazed;
+        let panes = grid.panes() * glazed;
         let glass = env.high_sky() * face.is(Pattern::Glass).select(0.25, 0.1);
         let daylit = plain.mix(plain * 0.25 + glass, panes);
         when!(env.lights().gt(0.0), daylit, {

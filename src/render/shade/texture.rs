@@ -3,6 +3,7 @@
 use super::rock::{crags, gullies, ledges};
 use super::{Material, Point};
 use crate::lanes::{F, Lanes, M, V3, noise, noise_with_slope, when};
+use crate::render::layout::quarter_turns;
 
 /// About a crown's width, and the smallest stone.
 const CROWN_M: f32 = 5.5;
@@ -98,9 +99,7 @@ pub(super) fn bumpy<L: Lanes>(
 #[inline(always)]
 fn standing_noise<L: Lanes>(place: V3<L>, view: V3<L>, fall: F<L>, size_m: F<L>) -> V3<L> {
     let (l, per_m) = (fall.0, size_m.per_power_of_two());
-    // Headings count in quarter turns round a square, which needs no trigonometry.
-    let east = view.x / (view.x.abs() + view.z.abs()).max(1e-6);
-    let (heading, pitch) = (view.z.gt(0.0).select(1.0 - east, east + 3.0) * HEADINGS, fall * (PITCHES * 0.9999));
+    let (heading, pitch) = (quarter_turns(view.z, -view.x) * HEADINGS, fall * (PITCHES * 0.9999));
     let [a, b, c] = [heading.fract(), pitch.fract(), size_m * per_m - 1.0];
     // The corners of a tetrahedron step along the axes in order of how far along each the point lies.
     let (most, least) = (a.max(b).max(c), a.min(b).min(c));

@@ -61,6 +61,13 @@ pub(super) struct InGrid<L: Lanes> {
 }
 
 impl<L: Lanes> InGrid<L> {
+    /// The share of the pixel that is window.
+    #[inline(always)]
+    pub fn panes(&self) -> F<L> {
+        stripes(self.x, self.width, self.pixel_x, self.per_pixel_x)
+            * stripes(self.y, self.height, self.pixel_y, self.per_pixel_y)
+    }
+
     /// Shops, and offices behind curtain walls, are open plan.
     #[inline(always)]
     pub fn bays_of_a_room(&self, face: &Face<L>) -> F<L> {
@@ -145,8 +152,7 @@ impl<L: Lanes> Shader<'_, L> {
         // Louvres are grey. Under a low sun, blue ones would turn olive.
         let wall = Glazed { albedo: wall.albedo.mix(V3::splat(wall.albedo.y * 0.6), louvres), ..wall };
         let below_eaves = below_eaves * (1.0 - louvres);
-        let across = stripes(grid.x, grid.width, grid.pixel_x, grid.per_pixel_x);
-        let panes = across * stripes(grid.y, grid.height, grid.pixel_y, grid.per_pixel_y);
+        let panes = grid.panes();
         let melted = grid.pixel_y.ramp(0.42, 0.58) * at.height_m.ramp(12.0, 28.0);
         let hint = when!(melted.gt(0.0), l.f(1.0), {
             let coarse =

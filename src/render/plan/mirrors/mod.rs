@@ -47,10 +47,10 @@ struct Span {
     wall: Option<usize>,
 }
 
-/// The words that `shade::mirrored` reads, with offsets from their start: an offset for each column, or 0; then for each
-/// the tops of its spans and their pairs of colour and record; then the records.
+/// The words that `shade::mirrored` reads, with offsets from their start: an offset for each column, or 0; then the
+/// records; then for each column the tops of its spans, and their pairs of colour and record.
 pub struct Images {
-    words: Vec<u32>,
+    pub words: Vec<u32>,
     pub columns: usize,
 }
 
@@ -84,14 +84,6 @@ impl Mirrors {
         let shown = street.fan.nearest(&mirrors);
         let spans = mirrors.par_iter().zip(shown).flat_map_iter(|(mirror, shown)| street.in_mirror(mirror, shown));
         Some(street.images(spans.collect()))
-    }
-}
-
-impl Images {
-    /// Returns where they start.
-    pub fn append_to(&self, frame: &mut Vec<u32>) -> usize {
-        frame.extend(&self.words);
-        frame.len() - self.words.len()
     }
 }
 
