@@ -13,6 +13,11 @@ fn demo(keys: &str, simd: InstructionSet) -> (Renderer, Shot) {
     load(&scene, simd)
 }
 
+fn golden(name: &str) -> (Renderer, Shot) {
+    let path = format!("{}/golden/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+    load(&Scene::open(&[path.into()], &["output.size='1920x1080'".into()]).expect("the scene is valid"), widest())
+}
+
 fn load(scene: &Scene, simd: InstructionSet) -> (Renderer, Shot) {
     let viewer = Viewer::new(scene).expect("the scene loads");
     let renderer = Renderer::with_instruction_set(viewer.world().clone(), Backend::Cpu, 1 << 29, simd);
@@ -63,11 +68,9 @@ fn effects(criterion: &mut Criterion) {
     };
     cases.into_iter().for_each(|(name, keys, without)| time(name, demo(keys, widest()), without));
     // The demo's own view has no outskirts, no DEM and no near glass.
-    for (golden, effect) in [("outskirts", Effect::Outskirts), ("rim", Effect::Mist), ("curtain", Effect::Mirrors)] {
-        let path = format!("{}/golden/{golden}.toml", env!("CARGO_MANIFEST_DIR"));
-        let scene = Scene::open(&[path.into()], &["output.size='1920x1080'".into()]).expect("the scene is valid");
-        time(&format!("{golden} as it is"), load(&scene, widest()), None);
-        time(&format!("{golden} plain"), load(&scene, widest()), Some(effect));
+    for (name, effect) in [("outskirts", Effect::Outskirts), ("rim", Effect::Mist), ("curtain", Effect::Mirrors)] {
+        time(&format!("{name} as it is"), golden(name), None);
+        time(&format!("{name} plain"), golden(name), Some(effect));
     }
 }
 
@@ -79,6 +82,8 @@ fn frames(criterion: &mut Criterion) {
     }
     let (mut renderer, shot) = demo("sky.hour = 23", widest());
     criterion.bench_function("frame/night", |bench| bench.iter(|| renderer.render(&shot)));
+    let (mut renderer, shot) = golden("crags");
+    criterion.bench_function("frame/rocks", |bench| bench.iter(|| renderer.render(&shot)));
     let (mut renderer, mut shot) = demo("", widest());
     criterion.bench_function("frame/moving sun", |bench| {
         bench.iter(|| {

@@ -7,6 +7,7 @@ use super::curve::mix;
 use super::run::{Motion, Tick};
 use super::{Aim, Pivot, REACH_M, Rig, Stance, ViewKeys};
 use crate::world::query::SKIN_M;
+use crate::world::query::Sight;
 
 const MIN_DISTANCE_M: f64 = 2.0;
 const SOFT_M: f64 = 0.5;
@@ -74,7 +75,7 @@ impl Rig {
             Aim::Angles => {
                 let (eye, [.., forward]) = (frame.to_render(stance.eye), stance.axes(frame));
                 let seen =
-                    self.space.cast(eye, forward, [0.0; 2]).filter(|hit| hit.point.distance(stance.eye) < SIGHT_M);
+                    self.space.cast(eye, forward, &Sight::BARE).filter(|hit| hit.point.distance(stance.eye) < SIGHT_M);
                 seen.map_or_else(|| frame.from_render(eye + forward * OPEN_PIVOT_M), |hit| hit.point)
             }
         };

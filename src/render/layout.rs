@@ -74,6 +74,12 @@ pub const TOWN_FLOOR_STEP_M: f32 = 2.0;
 /// Trees shrink into the painted canopy between these pixel sizes, where a crown is about three pixels wide.
 pub const TREES_FADE_M: [f32; 2] = [2.3, 3.0];
 
+/// A rock sinks into its slope between these shares of a pixel to its radius.
+pub const ROCKS_FADE: [f32; 2] = [0.25, 0.42];
+
+/// In the last word of an instance's record.
+pub const ROCK_MARK: u32 = 1 << 31;
+
 /// Lamp posts thin away between these sizes of pixel, before they can turn into dotted lines.
 pub const POSTS_FADE_M: [f32; 2] = [0.35, 0.6];
 
@@ -254,10 +260,14 @@ uniforms! {
         per_rim_m: f32,
         /// The air that is added at the rim, as a multiple of what is there.
         rim_haze: f32,
+        /// The opacity of the low cloud there, and the altitude of its top at the edge.
+        rim_cloud: f32,
+        rim_cloud_top_m: f32,
         sky_above: Vec3,
         sky_beside: Vec3,
         sky_sunward: Vec3,
         bounce: Vec3,
+        unsunned: Vec3,
         /// The sky as windows mirror it: low towards the sun, low away from it, and high.
         low_sunward: Vec3,
         low_away: Vec3,

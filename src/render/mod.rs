@@ -18,7 +18,7 @@ use std::sync::Arc;
 use canvas::{Canvas, ColorCanvas, TruthCanvas};
 use gpu::{Gpu, Readback};
 use layout::Rect;
-pub use layout::{POSTS_FADE_M, TREES_FADE_M};
+pub use layout::{POSTS_FADE_M, ROCKS_FADE, TREES_FADE_M};
 use plan::{Output, Planner};
 use rayon::prelude::*;
 pub use shot::*;

@@ -78,6 +78,8 @@ pub struct Daylight {
     pub sky_sunward: Vec3,
     /// Light from the surroundings on a face that sees nothing else.
     pub bounce: Vec3,
+    /// A factor on that where a mountain shades them all.
+    pub unsunned: Vec3,
     /// On a face square to the moon.
     pub moon: Vec3,
     pub sun_at_eye: Vec3,
@@ -197,7 +199,7 @@ impl Daylight {
         // Mountains have thinner air and fewer lamps, and need more light to show their shape.
         let moonlight = moonlight * (1.0 + (ground_km / 1.4).min(1.1) * (1.0 - 0.45 * conditions.town));
         // Much of it comes from one side, and shows the lie of the land. That begins while twilight still hides its rise.
-        let from_moon = moonlight * (smoothstep(-0.02, -0.13, sun) * (0.72 - 0.08 * grading.greyness));
+        let from_moon = moonlight * (smoothstep(-0.02, -0.13, sun) * (0.72 - 0.3 * grading.greyness));
         let night = moonlight - from_moon + grading.sky_glow * 0.35;
         let sky_above = paled(above).lerp(grading.grey + grading.veiled_sun * 0.2, grading.greyness) + night;
         let on_ground = sky_above + sunlight(ground_km) * (grading.direct * sun.max(0.0));
@@ -224,7 +226,7 @@ impl Daylight {
             horizon_sin,
             sky_above,
             // Under a deck, walls that face away from a low sun stay cool. Its warmth on all sides would make mud.
-            sky_beside: (paled(beside) * (1.0 - 0.32 * grading.low_sun)).lerp(
+            sky_beside: (paled(beside) * (1.0 - 0.42 * grading.low_sun)).lerp(
                 (grading.grey * 0.18 + grading.veiled_sun * 0.62).lerp(grading.grey * 0.44, 0.7 * grading.low_sun),
                 grading.greyness,
             ) + night * 0.5,
@@ -235,6 +237,7 @@ impl Daylight {
                 + (moonlight - from_moon * 1.2) * 0.3,
             moon: from_moon / powf(0.5 + MOON_SIN_ELEVATION / 2.0, 3.0),
             bounce: (on_ground + on_walls) * SURROUNDINGS_ALBEDO,
+            unsunned: sky_above / (on_ground + on_walls),
             sun_at_eye: sunlight(eye_km) * grading.direct,
             sun_on_clouds: sunlight(ground_km + 3.0) * (1.0 - 0.93 * grading.greyness),
             lights: grading.lights,

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::{Position, Viewer};
 use crate::error::{Error, Result};
-use crate::render::{Lens, POSTS_FADE_M, Quality, TREES_FADE_M};
+use crate::render::{Lens, POSTS_FADE_M, Quality, ROCKS_FADE, TREES_FADE_M};
+use crate::world::query::Sight;
 use crate::world::{Class, World};
 
 /// The thing at a pixel.
@@ -35,8 +36,8 @@ impl Viewer {
         }
         let view = self.stage.shot(&self.now).view;
         let (origin, direction) = view.ray(f64::from(x) + 0.5, f64::from(y) + 0.5);
-        // Where pixels are larger than these, woods are painted on the ground and lamps have no posts.
-        let drawn_within_m = [TREES_FADE_M, POSTS_FADE_M].map(|[whole_m, gone_m]| {
+        // Where pixels are larger than these, woods and rocks are painted on the ground and lamps have no posts.
+        let drawn_within_m = |[whole_m, gone_m]: [f32; 2]| {
             let largest_pixel_m = f64::from(whole_m.midpoint(gone_m));
             match view.lens {
                 _ if self.stage.quality == Quality::Draft => 0.0,
@@ -44,8 +45,13 @@ impl Viewer {
                 Lens::Parallel { .. } if largest_pixel_m * view.focal_px() < 1.0 => 0.0,
                 Lens::Parallel { .. } => f64::INFINITY,
             }
-        });
-        let hit = self.stage.space.cast(origin, direction, drawn_within_m);
+        };
+        let sight = Sight {
+            trees_m: drawn_within_m(TREES_FADE_M),
+            posts_m: drawn_within_m(POSTS_FADE_M),
+            rocks_m: &|radius_m| drawn_within_m(ROCKS_FADE.map(|share| share * radius_m as f32)),
+        };
+        let hit = self.stage.space.cast(origin, direction, &sight);
         world.terrain().check()?;
         let Some(hit) = hit else { return Ok(None) };
         let index = hit.id.and_then(|id| id.checked_sub(World::FIRST_BUILDING_ID));

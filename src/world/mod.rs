@@ -11,6 +11,7 @@ mod posts;
 pub mod query;
 mod raster;
 mod report;
+mod rocks;
 mod shape;
 mod skyline;
 mod trees;
@@ -22,6 +23,7 @@ use glam::DVec2;
 pub use model::*;
 pub use paint::LAMP_COLORS;
 pub use raster::Bounds;
+pub use rocks::{Block, ROCK_LEVELS, Rock, facet_normal};
 pub use waterfront::{Front, LONGEST_FRONT_M, Mirrored, Shore};
 
 use self::atlas::Atlas;

@@ -97,7 +97,7 @@ impl World {
     }
 
     /// The land's slope, smoothed so that a coarse DEM shows no facets, and then what roads and banks do to it.
-    fn gradients(&self, grid: Grid, detail_shift: Option<i32>) -> [Field<f32>; 2] {
+    pub(super) fn gradients(&self, grid: Grid, detail_shift: Option<i32>) -> [Field<f32>; 2] {
         let (ground, land) = (&self.ground, &self.ground.land);
         let natural = match detail_shift {
             Some(shift) => smooth(grid, shift, |grid| land.gradients(grid)),

@@ -21,6 +21,9 @@ const TREES_ACROSS: i64 = 40;
 /// The thickest clump has this many times the mean density.
 const CLUMPING: f32 = 3.0;
 
+/// Bare rock has shrubs on this share of the places that a wood has trees.
+const SHRUBS: f32 = 0.3;
+
 const ROW_SPACING_M: f64 = 8.0;
 const ORCHARD_SPACING_M: f64 = 7.0;
 
@@ -90,14 +93,16 @@ impl World {
         });
         // Where mappers have put in the trees, the rest of the ground is taken to have fewer.
         let thinning = 1.0 / (1.0 + seedlings.len() as f32 / 50.0);
-        let covered = self.covered(grid);
+        let (covered, conifers) = (self.covered(grid), Conifers::at(&self.ground.land, key.centre()));
+        let is_stony = inks.values.iter().any(|ink| ink.stone() > 0.0);
+        let shrubs =
+            if is_stony { SHRUBS * conifers.below_treeline(self.rough_ground_m(key.centre()) as f32) } else { 0.0 };
         seedlings.extend(
-            scattered(key, &inks, thinning)
+            scattered(key, &inks, thinning, shrubs)
                 .filter(|seedling| covered.as_ref().is_none_or(|covered| covered.at(seedling.position) < 0.02)),
         );
         let positions: Vec<_> = seedlings.iter().map(|seedling| seedling.position).collect();
         let altitudes_m = self.ground.at_points(&positions, Surface::QuayTop);
-        let conifers = Conifers::at(&self.ground.land, key.centre());
         let lamps = lamplight_about(&self.painter, &self.ground.land, Grid::of_page(key, 32));
         let grow =
             |(seedling, altitude_m): (&Seedling, f64)| seedling.grow(altitude_m, conifers, lamps.at(seedling.position));
@@ -189,13 +194,16 @@ impl Seedling {
     }
 }
 
-fn scattered(key: PageKey, inks: &Field<Ink>, thinning: f32) -> impl Iterator<Item = Seedling> {
+fn scattered(key: PageKey, inks: &Field<Ink>, thinning: f32, shrubs: f32) -> impl Iterator<Item = Seedling> {
     let cells = |page: i32| i64::from(page) * TREES_ACROSS..(i64::from(page) + 1) * TREES_ACROSS;
     let spacing_m = key.side_m() / TREES_ACROSS as f64;
     let sprout = move |(x, y): (i64, i64)| {
         let dice = hash(x, y, 7);
         let position = DVec2::new(x as f64 + f64::from(unit(dice, 0)), y as f64 + f64::from(unit(dice, 1))) * spacing_m;
         let (density, luck) = (inks.nearest(position).trees(), unit(dice, 2));
+        if luck > 1.0 - shrubs && unit(dice, 3) < inks.at(position).stone() && inks.at(position).is_open() {
+            return Some(Seedling { position, height_m: 4.5, exact: false, conifer: Some(false) });
+        }
         if luck > density * CLUMPING {
             return None;
         }

@@ -17,7 +17,7 @@ pub use layers::{LayerKey, LayerKind, layer, lowest_floor_m};
 pub use species::{CROWN_HALF_HEIGHT, CROWN_MIDDLE, GIRTHS, Species};
 pub use trees::{Grove, lean_m, tree_box};
 
-use crate::world::{PageKey, World};
+use crate::world::{Block, PageKey, World};
 
 /// How far a chunk's meshes may stray at each level of detail. Powers of two change over where shadow pages
 /// do, so that the view and its shadows mostly share one mesh.
@@ -36,11 +36,21 @@ pub enum ModelKey {
     },
     Trees(PageKey),
     Species(Species),
+    Rocks(PageKey),
+    Block(Block),
     Posts(PageKey),
     /// A pole of more than its true `girth` casts the shadow where it would otherwise slip between the texels.
     Post {
         girth: u8,
     },
+}
+
+impl ModelKey {
+    /// The meshes that trees, rocks and posts instance.
+    pub fn instanced() -> impl Iterator<Item = Self> {
+        let blocks = (0..Block::COUNT).map(|number| Self::Block(Block(number)));
+        Species::all().map(Self::Species).chain(blocks).chain(GIRTHS.map(|girth| Self::Post { girth }))
+    }
 }
 
 /// What the plan needs to know of a model. Its words are its records, then its clusters.
@@ -59,6 +69,8 @@ pub fn model(world: &World, key: ModelKey) -> (Model, Vec<u32>) {
         ModelKey::Chunk { index, detail } => chunk::pack(world, index as usize, TOLERANCES_M[usize::from(detail)]),
         ModelKey::Trees(page) => trees::pack(world, page),
         ModelKey::Species(species) => species.pack(),
+        ModelKey::Rocks(page) => trees::pack_rocks(world, page),
+        ModelKey::Block(block) => species::block(block),
         ModelKey::Posts(page) => trees::pack_posts(world, page),
         ModelKey::Post { girth } => species::post(girth),
     }

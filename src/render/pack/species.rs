@@ -8,7 +8,7 @@ use glam::{Vec3, Vec4};
 use super::clusters::Builder;
 use super::{Model, random};
 use crate::render::layout::class::{BARK, LAMP, POLE};
-use crate::world::Post;
+use crate::world::{Block, Post};
 
 /// A broadleaved crown, in shares of the tree's height.
 pub const CROWN_MIDDLE: f32 = 0.62;
@@ -90,6 +90,16 @@ pub fn post(girth: u8) -> (Model, Vec<u32>) {
         }
     }
     shaper.builder.finish(Vec3::ZERO)
+}
+
+pub fn block(block: Block) -> (Model, Vec<u32>) {
+    let mut builder = Builder::after(Vec::new());
+    for (facet, corners) in block.facets() {
+        for pair in corners[1..].array_windows::<2>() {
+            builder.triangle([corners[0], pair[0], pair[1]].map(|corner| corner.extend(0.0)), facet, false);
+        }
+    }
+    builder.finish(Vec3::ZERO)
 }
 
 struct Shaper {

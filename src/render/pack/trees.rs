@@ -1,12 +1,12 @@
-//! A page's trees and lamp posts as records, which instance the species' meshes.
+//! A page's trees, rocks and lamp posts as records, which instance the species' meshes.
 
 use std::ops::Range;
 
 use glam::{DVec3, Vec2, Vec3};
 
 use super::{Model, color_word, random};
-use crate::render::layout::RECORD_WORDS;
-use crate::world::{PageKey, Post, Tree, World};
+use crate::render::layout::{RECORD_WORDS, ROCK_MARK};
+use crate::world::{PageKey, Post, Rock, Tree, World};
 
 const GROVE_SIDE_M: f64 = 32.0;
 
@@ -39,7 +39,7 @@ pub fn pack(world: &World, key: PageKey) -> (Model, Vec<u32>) {
         let turn = Vec2::new(random(seed) - 0.5, random(!seed) - 0.5).normalize_or(Vec2::X);
         let [across, along] = (turn * tree.crown_radius_m).to_array().map(f32::to_bits);
         let finish = color_word(tree.color, u8::from(tree.conifer) | ((tree.lamplight * 127.0) as u8) << 1);
-        (tree.foot, [x, y, z, tree.height_m.to_bits(), across, along, finish, seed])
+        (tree.foot, [x, y, z, tree.height_m.to_bits(), across, along, finish, seed & !ROCK_MARK])
     };
     in_groves(world.trees(key).iter().map(record).collect())
 }
@@ -55,6 +55,20 @@ pub fn pack_posts(world: &World, key: PageKey) -> (Model, Vec<u32>) {
         (post.foot, [x, y, z, height, arm_m.x.to_bits(), arm_m.z.to_bits(), light, 0])
     };
     in_groves(world.posts(key).iter().map(record).collect())
+}
+
+/// As a tree's, with the block for a colour, and how the ground meets it for a seed.
+pub fn pack_rocks(world: &World, key: PageKey) -> (Model, Vec<u32>) {
+    let patch = world.frame().patch(key.centre(), key.side_m() / 2.0);
+    let record = |rock: &Rock| {
+        let foot = patch.to_render(rock.foot);
+        let radius_m = (patch.to_render(rock.foot + rock.downhill_m.as_dvec2().extend(0.0)) - foot).as_vec3();
+        let [x, y, z] = foot.as_vec3().to_array().map(f32::to_bits);
+        let [ground, fall] = rock.buried.map(|share| u32::from((share * 255.0) as u8));
+        let (block, setting) = (rock.block.0.into(), ROCK_MARK | fall << 8 | ground);
+        (rock.foot, [x, y, z, rock.height_m.to_bits(), radius_m.x.to_bits(), radius_m.z.to_bits(), block, setting])
+    };
+    in_groves(world.rocks(key).iter().map(record).collect())
 }
 
 /// Records come with their feet in the world frame.

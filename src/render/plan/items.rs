@@ -3,12 +3,12 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::render::layout::{
-    HOLLOW_DEEPENING, Item, POSTS_FADE_M, Projection, RECORD_WORDS, Rect, TREES_FADE_M, class,
+    HOLLOW_DEEPENING, Item, POSTS_FADE_M, Projection, RECORD_WORDS, ROCKS_FADE, Rect, TREES_FADE_M, class,
 };
 use crate::render::pack::{Cluster, GIRTHS, Grove, Model, ModelKey, Species, TOLERANCES_M, lean_m, tree_box};
 use crate::render::raster::Placed;
 use crate::render::store::Store;
-use crate::world::PageKey;
+use crate::world::Block;
 
 pub type Shapes = Store<ModelKey, Model>;
 
@@ -23,11 +23,6 @@ fn girth_to_cast(texel_m: f32) -> u8 {
 /// The coarsest detail of a chunk that strays by no more than half a pixel.
 pub fn chunk_detail(pixel_m: f64) -> u8 {
     TOLERANCES_M[1..].iter().filter(|tolerance_m| **tolerance_m <= pixel_m / 2.0).count() as u8
-}
-
-/// What stands on a page of woods, where its finest pixel is this wide.
-pub fn instanced(page: PageKey, pixel_m: f64) -> impl Iterator<Item = ModelKey> {
-    [ModelKey::Trees(page)].into_iter().chain((pixel_m < POSTS_FADE_M[1].into()).then_some(ModelKey::Posts(page)))
 }
 
 pub struct Placer<'a> {
@@ -52,9 +47,10 @@ impl<'a> Placer<'a> {
                 class::GROUND << class::SHIFT | ground.0,
                 Vec3::new(ground.1, self.caster_pixel_m.map_or(0.0, |_| HOLLOW_DEEPENING), 0.0),
             ),
-            ModelKey::Trees(_) => return self.place_instances(first_record, &model.groves, false, out),
-            ModelKey::Posts(_) => return self.place_instances(first_record, &model.groves, true, out),
-            ModelKey::Chunk { .. } | ModelKey::Species(_) | ModelKey::Post { .. } => {
+            ModelKey::Trees(_) | ModelKey::Rocks(_) | ModelKey::Posts(_) => {
+                return self.place_instances(key, first_record, &model.groves, out);
+            }
+            ModelKey::Chunk { .. } | ModelKey::Species(_) | ModelKey::Block(_) | ModelKey::Post { .. } => {
                 (class::WALL << class::SHIFT | first_record, Vec3::ZERO)
             }
         };
@@ -66,10 +62,8 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Trees, or else lamp `posts`.
-    fn place_instances(&self, first_record: u32, groves: &[Grove], posts: bool, out: &mut Vec<Placed>) {
+    fn place_instances(&self, key: &ModelKey, first_record: u32, groves: &[Grove], out: &mut Vec<Placed>) {
         let species: Vec<_> = Species::all().map(|species| self.shapes.get(&ModelKey::Species(species))).collect();
-        let [whole_m, gone_m] = if posts && self.caster_pixel_m.is_none() { POSTS_FADE_M } else { TREES_FADE_M };
         let records = self.shapes.words().as_chunks::<RECORD_WORDS>().0;
         let Projection { perspective, parallel, per_focal_px, .. } = *self.projection;
         let seen = groves.iter().filter(|grove| self.on_screen(self.relative(grove.centre), grove.half_m).is_some());
@@ -79,16 +73,25 @@ impl<'a> Placer<'a> {
             let (anchor, foot) = (Vec3::new(x, y, z), self.relative(Vec3::new(x, y, z)));
             let pixel_m =
                 self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
+            let [whole_m, gone_m] = match key {
+                ModelKey::Rocks(_) => ROCKS_FADE.map(|share| share * Vec2::new(across_m, along_m).length()),
+                ModelKey::Posts(_) if self.caster_pixel_m.is_none() => POSTS_FADE_M,
+                _ => TREES_FADE_M,
+            };
             let grown = ((gone_m - pixel_m) / (gone_m - whole_m)).min(1.0);
             if grown <= 0.0 {
                 continue;
             }
-            let shape = Vec3::new(across_m * grown, if posts { height_m } else { height_m * grown }, along_m * grown);
+            let risen = if matches!(key, ModelKey::Posts(_)) { 1.0 } else { grown };
+            let shape = Vec3::new(across_m * grown, height_m * risen, along_m * grown);
             let radius_m = Vec2::new(shape.x, shape.z).length();
             let crown_px = 2.0 * radius_m / pixel_m * self.caster_pixel_m.map_or(1.0, |_| CASTER_DETAIL);
-            let (offset, model) = match posts {
-                true => self.shapes.get(&ModelKey::Post { girth: self.caster_pixel_m.map_or(1, girth_to_cast) }),
-                false => species[Species::index(record[6] >> 24 & 1 != 0, crown_px)],
+            let (offset, model) = match key {
+                ModelKey::Rocks(_) => self.shapes.get(&ModelKey::Block(Block::numbered(record[6]))),
+                ModelKey::Posts(_) => {
+                    self.shapes.get(&ModelKey::Post { girth: self.caster_pixel_m.map_or(1, girth_to_cast) })
+                }
+                _ => species[Species::index(record[6] >> 24 & 1 != 0, crown_px)],
             };
             let surface = class::TREE << class::SHIFT | number << class::PART_BITS;
             let (middle, half_m) = tree_box(anchor, shape.y, radius_m);

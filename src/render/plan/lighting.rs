@@ -130,6 +130,7 @@ pub fn environment(daylight: &Daylight, world: &World, camera: &Camera, sky: &Sk
         sky_beside: daylight.sky_beside,
         sky_sunward: daylight.sky_sunward,
         bounce: daylight.bounce,
+        unsunned: daylight.unsunned,
         low_sunward: dome(0.25, 0.25),
         low_away: dome(0.25, 0.9),
         high_sky: dome(0.8, 0.6),

@@ -13,6 +13,7 @@ mod reflections;
 mod rim;
 mod shadow_grid;
 mod shadows;
+mod standing;
 mod streaks;
 mod typical;
 
@@ -21,7 +22,7 @@ use std::sync::Arc;
 
 use camera::Camera;
 use ground::{GroundDetail, Maps};
-use items::{Placer, Shapes, chunk_detail, instanced};
+use items::{Placer, Shapes, chunk_detail};
 use lighting::Lighting;
 use mirrors::Mirrors;
 use quadtree::{Node, Quadtree};
@@ -30,10 +31,11 @@ use reflections::Reflections;
 use rustc_hash::FxHashSet;
 use shadow_grid::{Receivers, ShadowKey};
 use shadows::{Scenery, Shadows};
+use standing::standing;
 
 use super::bounds::{Bounds, Volume};
-use super::layout::{Banks, Casters, ENVIRONMENT, Environment, Projection, RECORDS, Rect, TREES_FADE_M};
-use super::pack::{self, ModelKey, Species};
+use super::layout::{Banks, Casters, ENVIRONMENT, Environment, Projection, RECORDS, Rect};
+use super::pack::{self, ModelKey};
 use super::raster::Placed;
 use super::shot::{MapCounts, Quality, Shot};
 use super::store::Store;
@@ -164,18 +166,15 @@ impl Planner {
                 let mut sightings = sight_ground(&pages, &detail);
                 sightings.extend(sight_chunks(chunks, &camera, &volume, in_color));
                 if detailed {
-                    let near = |bounds: &Bounds| {
-                        camera.finest_pixel_m(bounds) < TREES_FADE_M[1].into() && volume.touches(bounds)
-                    };
-                    for (page, bounds) in quadtree.woods(&roots, near) {
-                        let models = instanced(page, camera.finest_pixel_m(&bounds));
-                        sightings.extend(models.map(|model| Sighting::new(model, bounds)));
-                    }
+                    let standing = standing(
+                        quadtree,
+                        &roots,
+                        |bounds| volume.touches(bounds),
+                        |bounds| camera.finest_pixel_m(bounds),
+                    );
+                    sightings.extend(standing.into_iter().map(|(model, bounds)| Sighting::new(model, bounds)));
                 }
-                let species = Species::all()
-                    .map(ModelKey::Species)
-                    .chain(pack::GIRTHS.map(|girth| ModelKey::Post { girth }))
-                    .filter(|_| detailed);
+                let species = ModelKey::instanced().filter(|_| detailed);
                 shapes.require(sightings.iter().map(|seen| seen.model).chain(species), |key| pack::model(world, key));
                 if detailed && in_color && sunny {
                     shadows.face(shot.sky.sun);

@@ -13,13 +13,11 @@ use crate::world::{PAGE_CELLS, PageKey, World};
 /// The coarsest page that is drawn; the world has one level more, for its parent.
 pub const TOP_LEVEL: u8 = 19;
 /// Trees are gathered by pages of this level.
-const WOOD_LEVEL: u8 = 8;
+pub const WOOD_LEVEL: u8 = 8;
 /// About 16 MB. A frame needs a few thousand.
 const MOST_NODES: usize = 50_000;
 /// Above the land around it.
 const TALLEST_PEAK_M: f64 = 5000.0;
-const TALLEST_TREE_M: f64 = 60.0;
-const WIDEST_CROWN_M: f64 = 20.0;
 /// Before its page is built, ground is taken to lie between these, exaggeration included.
 const ALTITUDES_M: [f64; 2] = [-40_000.0, 90_000.0];
 
@@ -34,7 +32,8 @@ pub struct Node {
     pub max_m: f64,
     /// No triangle's gradient is greater.
     pub steepest: f64,
-    has_trees: OnceLock<bool>,
+    pub has_trees: OnceLock<bool>,
+    pub has_rocks: OnceLock<bool>,
 }
 
 /// What a walk does with a page.
@@ -127,20 +126,6 @@ impl Quadtree {
         }));
     }
 
-    /// The pages of trees whose bounds, trees included, are `wanted`.
-    pub fn woods(&self, roots: &[PageKey], wanted: impl Fn(&Bounds) -> bool + Sync) -> Vec<(PageKey, Bounds)> {
-        let with_trees = |bounds: &Bounds| bounds.grown(TALLEST_TREE_M, WIDEST_CROWN_M);
-        let visit = |node: &Node| match node.key.level {
-            _ if !node.has_trees.get_or_init(|| self.world.has_trees(node.key)) => Visit::Skip,
-            WOOD_LEVEL => Visit::Take,
-            _ => Visit::Descend,
-        };
-        self.walk(roots, &|bounds| wanted(&with_trees(bounds)), &visit)
-            .iter()
-            .map(|node| (node.key, with_trees(&node.bounds)))
-            .collect()
-    }
-
     fn node(&self, key: PageKey) -> Node {
         let page = self.world.ground_page(key);
         let widen = |(min, max): (f32, f32), height_m: f32| (min.min(height_m), max.max(height_m));
@@ -167,6 +152,7 @@ impl Quadtree {
             max_m,
             steepest,
             has_trees: OnceLock::new(),
+            has_rocks: OnceLock::new(),
         }
     }
 

@@ -5,13 +5,14 @@ use rayon::prelude::*;
 
 use super::camera::looking;
 use super::ground::MOST_CELLS;
-use super::items::{Placer, Shapes, chunk_detail, instanced};
+use super::items::{Placer, Shapes, chunk_detail};
 use super::quadtree::{Node, Quadtree, Visit};
 use super::shadow_grid::{ShadowGrid, ShadowKey, page_m, texel_m};
+use super::standing::{self, standing};
 use crate::geo::EARTH_RADIUS_M;
 use crate::lanes::InstructionSet;
 use crate::render::bounds::Bounds;
-use crate::render::layout::{Casters, Projection, Rect, SHADOW_LEVEL_COUNT, SHADOW_LEVELS, SHADOW_PAGE, TREES_FADE_M};
+use crate::render::layout::{Casters, Projection, Rect, SHADOW_LEVEL_COUNT, SHADOW_LEVELS, SHADOW_PAGE};
 use crate::render::pack::{self, ModelKey};
 use crate::render::raster::{Draw, Target, sort_key};
 use crate::render::store::Store;
@@ -147,11 +148,10 @@ impl Scenery<'_> {
         let mut casters: Vec<_> = chunks
             .map(|(bounds, index)| (ModelKey::Chunk { index, detail: chunk_detail(texel_m / 2.0) }, bounds.centre))
             .collect();
-        if texel_m * PIXEL_TEXELS < TREES_FADE_M[1].into() {
-            let woods = self.quadtree.woods(&roots(), |bounds| column.touches(bounds));
-            for (page, bounds) in woods {
-                casters.extend(instanced(page, texel_m).map(|model| (model, bounds.centre)));
-            }
+        if standing::any_shown(texel_m * PIXEL_TEXELS) {
+            let standing =
+                standing(self.quadtree, &roots(), |bounds| column.touches(bounds), |_| texel_m * PIXEL_TEXELS);
+            casters.extend(standing.into_iter().map(|(model, bounds)| (model, bounds.centre)));
         }
         casters
     }

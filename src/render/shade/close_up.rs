@@ -91,9 +91,9 @@ pub(super) fn close_up<L: Lanes>(
     let open_plan = bays.gt(1.0).keep(1.0);
     let room = when!(seen.gt(0.0), Interior::unseen(l), Interior::new(at, grid, bays, seed, seen));
     Pane {
-        masonry: masonry.mix(front.paint, front.painted),
+        masonry: (masonry * front.shade).mix(front.paint, front.painted),
         glass,
-        mirror: glass.max((curtain - metal) * (1.0 - front.painted) * PANEL_MIRROR),
+        mirror: glass.max((curtain - metal) * (1.0 - front.painted) * PANEL_MIRROR) * front.shade,
         // Offices and shops keep their lamps on all day. A curtain wall's coating hides most of that.
         inside: (room.tone.squared() * (open_plan * 0.07 + grid.shop * 0.15 + 0.05) + room.lamp * open_plan)
             * seen
@@ -108,7 +108,7 @@ pub(super) fn close_up<L: Lanes>(
 
 /// A window close up: set back in its reveal, with a frame, glazing bars, a sill and a string course.
 #[inline(always)]
-fn joinery<L: Lanes>(at: &OnWall<L>, grid: &InGrid<L>, far: Opening<L>, nearness: F<L>) -> Opening<L> {
+pub(super) fn joinery<L: Lanes>(at: &OnWall<L>, grid: &InGrid<L>, far: Opening<L>, nearness: F<L>) -> Opening<L> {
     let l = nearness.0;
     let (per_x, per_y) = (at.per_pixel_x_m, at.per_pixel_y_m);
     let (x_m, y_m) = ((grid.x.fract() - 0.5) * grid.bay_m, (grid.y.fract() - 0.5) * grid.storey_m);
@@ -123,6 +123,9 @@ fn joinery<L: Lanes>(at: &OnWall<L>, grid: &InGrid<L>, far: Opening<L>, nearness
     let under_window = band(x_m, width_m + 0.2, per_x) * (1.0 - grid.shop);
     let sill = band(y_m + height_m * 0.5 + 0.05, l.f(0.1), per_y) * 0.3
         - band(y_m + height_m * 0.5 + 0.14, l.f(0.08), per_y) * 0.4;
+    // A sill hides the sky from the wall below it.
+    let below_sill_m = y_m + height_m * 0.5 + 0.1;
+    let sill = sill - below_sill_m.ramp(-0.55, 0.0).squared() * band(below_sill_m + 0.3, l.f(0.6), per_y) * 0.36;
     let course = band(y_m.abs() - grid.storey_m * 0.5, l.f(0.06), per_y) * 0.16;
     let glass = far.glass * l.f(1.0).mix(panes.saturate().min(sash), crisp);
     let framed = far.glass * sash * crisp - glass * crisp;

@@ -46,7 +46,7 @@ impl<L: Lanes> Shader<'_, L> {
         let inherited = self.handles(&page, PARENT_LAYERS);
         // Steep land is gullied, and hides more sky from itself than a plane does.
         let open = shape.first.z * (normal.dot(point.up).squared().squared() * 0.3 + 0.7);
-        let mut material = Material::matte(color::linear(cover.first), normal, open * (open * 0.4 + 0.42) + 0.18);
+        let mut material = Material::matte(color::linear(cover.first), normal, open * (open * 0.72 + 0.18) + 0.1);
         // Far gullies and valleys hold shadows too small to be drawn, which show them with the sun at one's back.
         material.sunlit = 1.0 - (1.0 - shape.first.z) * point.pixel_m.ramp(5.0, 10.0) * 0.8;
         material.shadow_blur = grazing_blur(per_facing.min(per_level), point.pixel_m);

@@ -1,13 +1,9 @@
 //! Sun, sky and bounced light on a material, and the air between it and the eye.
 
 use super::{Material, Point, Shader};
-use crate::lanes::{F, Lanes, U, V3, mergeable, noise, when};
+use crate::lanes::{F, Lanes, U, V3, mergeable, when};
 use crate::render::layout::{AIR, HAZE};
 use crate::sky::daylight::{AIR_ENTRIES, AIR_STEP_M, HAZE_ENTRIES};
-
-/// Over these distances from the eye, the rim of the DEMs sinks into haze.
-const RIM_HAZE_M: [f32; 2] = [20_000.0, 45_000.0];
-const MIST_BANK_M: f32 = 14_000.0;
 
 mergeable! {
     /// A point's rows in the tables of air and of haze.
@@ -53,51 +49,34 @@ impl<L: Lanes> Shader<'_, L> {
         let path_m = point.distance_m * (1.0 / 65_535.0);
         let depth =
             env.rayleigh_per_m() * (air[3].field(0, 16) * path_m) + env.mie_per_m() * (air[3].field(16, 16) * path_m);
-        let depth = when!(env.rim_haze().gt(0.0), depth, depth + V3::splat(depth.y * self.rim_mist(point)));
-        let clearness = V3::new(veil(depth.x), veil(depth.y), veil(depth.z));
+        let rim = when!(env.rim_haze().gt(0.0), self.l.f(0.0), self.on_rim(point));
+        let mist = depth.y * rim * env.rim_haze();
+        let clearness = V3::new(veil(depth.x + mist), veil(depth.y + mist), veil(depth.z + mist));
         // Under a low sun, near air lies in the shade of the land.
         let haze = rows.haze.load4(self.banks.frame);
         let near = env.glare() * haze[3].reinterpret() + env.shaded_haze();
         let distant = V3::from_row(haze).mix(near, clearness.y.squared() * 0.85);
-        Air { sunlight: V3::from_row(air), clearness, distant }
+        let air = Air { sunlight: V3::from_row(air), clearness, distant };
+        when!((rim * env.rim_cloud()).gt(0.0), air, self.past_cloud_sea(point, rim, depth.y, air))
     }
 
-    /// As a multiple of the air. From high up, mountains stand clear of the haze that hides the plain past the DEM's
-    /// edge, and would end like an island.
+    /// `past_hills` is the share of the sun that no mountain hides.
     #[inline(always)]
-    fn rim_mist(self, point: &Point<L>) -> F<L> {
-        let env = self.env;
-        let (off, half) = ((point.position - env.dem_middle()) * env.per_rim_m(), env.dem_half());
-        let outer = (1.0 - (half.x - off.x.abs()).min(half.z - off.z.abs())).saturate().squared();
-        let share =
-            outer * point.distance_m.ramp(RIM_HAZE_M[0], RIM_HAZE_M[1]) * point.view.dot(point.up).ramp(-0.6, -0.3);
-        when!(share.gt(0.0), self.l.f(0.0), {
-            // It lies in banks, so that the plain is not blank.
-            let at = self.place(point) * (1.0 / MIST_BANK_M);
-            let wisps = noise(at.x * 6.1 - at.z * 2.0, at.z * 6.1 + at.x * 2.0) * point.pixel_m.ramp(260.0, 120.0);
-            let banks = noise(at.x, at.z) * 0.5 + noise(at.x * 2.3 + at.z, at.z * 2.3 - at.x) * 0.36 + wisps * 0.24;
-            let thickness = (banks * 1.2 + 0.5).max(0.0).squared();
-            let high = self.altitude_m(point).ramp(0.0, 1200.0);
-            share * env.rim_haze() * thickness.mix(1.0, high)
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, air: &Air<L>) -> Light<L> {
+    pub(super) fn lit(self, point: &Point<L>, material: &Material<L>, air: &Air<L>, past_hills: F<L>) -> Light<L> {
         let facing = material.normal.dot(self.env.sun()).max(0.0);
         let glint = material.glint * (facing * 20.0).min(1.0);
-        let ambient = self.ambient(point, material);
+        let ambient = self.ambient(point, material, past_hills);
         let diffuse = when!(self.env.lights().gt(0.0), material.albedo * ambient, {
             // By moonlight the eye sees few colours.
             let far = point.pixel_m.ramp(6.0, 14.0);
             // Far off, summits need to stand out. Blue parts rock from all that grows, and not woods from their clearings.
             let grey = (material.albedo.y * 0.6 + 0.075).mix(material.albedo.z.min(0.2).squared() * 9.0 + 0.085, far);
-            let albedo = material.albedo.mix(V3::splat(grey), self.env.lights().squared() * (far * 0.1 + 0.66));
+            let albedo = material.albedo.mix(V3::splat(grey), self.env.lights().squared() * (far * 0.03 + 0.66));
             // Walls would take so much of a low moon that they outshone their windows.
             let exposed = (material.normal.dot(point.up) * 0.7 + 0.3).max(0.0) * material.openness;
-            // With no shadows, a hard terminator would look like a stain, above all on far slopes.
+            // With no shadows, a hard terminator would look like a stain. Far slopes need more contrast on the lit side.
             let turned = material.normal.dot(self.env.moon()) * 0.5 + 0.5;
-            let moonlit = (turned.squared() * turned).mix(turned * 0.9 - 0.345, far).max(0.0);
+            let moonlit = turned.squared() * turned * self.l.f(1.0).mix(turned * 1.3, far) + far * 0.04;
             albedo * (self.env.moonlight() * (moonlit * exposed) + ambient)
         });
         let in_shade = diffuse + material.glow;
@@ -108,7 +87,7 @@ impl<L: Lanes> Shader<'_, L> {
     }
 
     #[inline(always)]
-    fn ambient(self, point: &Point<L>, material: &Material<L>) -> V3<L> {
+    fn ambient(self, point: &Point<L>, material: &Material<L>, past_hills: F<L>) -> V3<L> {
         let env = self.env;
         let rise = material.normal.dot(point.up);
         // Steeper than the cosine law, so that slopes and pitched roofs keep their shape with no sun.
@@ -117,7 +96,7 @@ impl<L: Lanes> Shader<'_, L> {
         // The sky's bright side lies low, so it shows the lie of gentle slopes.
         let sunward = material.normal.dot(env.sunward());
         // The far side is only dimmed. With a warm light taken from it, it would turn purple.
-        let lost = sunward.min(0.0) * (rise * 1.1 + 0.9).max(0.0) * env.sky_sunward().y;
+        let lost = sunward.min(0.0) * (rise * 1.1 + 1.2).max(0.0) * env.sky_sunward().y;
         // Under cloud, a warm side and a cool one would mottle near rock.
         let bright_side = when!(env.cloudiness().gt(0.0), env.sky_sunward(), {
             env.sky_sunward().mix(
@@ -128,10 +107,14 @@ impl<L: Lanes> Shader<'_, L> {
         let sky = bright_side * (sunward.max(0.0) * (rise * 2.8 + 0.7).max(0.0))
             + sky * ((sky.y + lost).max(env.sky_beside().y * 0.35) / sky.y.max(1e-6));
         // What hides the sky is itself lit, so shade is never black.
-        // An eye that is down in the street adapts to it.
-        let hidden = (1.0 - material.openness) * (point.distance_m.ramp(300.0, 40.0) * 1.05 + 0.22);
+        // An eye that is down in the street adapts to it, but for its deepest corners.
+        let adapted = point.distance_m.ramp(300.0, 40.0) * (material.openness * 3.2 + 0.38).min(1.15);
+        let hidden = (1.0 - material.openness) * (adapted + 0.18);
         let below = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4);
-        sky * material.openness + env.bounce() * below + env.mirrored_town() * hidden
+        let bounced = env.bounce() * below + env.mirrored_town() * hidden;
+        // In a mountain's shadow, nothing near is sunlit.
+        let bounced = when!(past_hills.lt(1.0), bounced, bounced * env.unsunned().mix(self.l.v3([1.0; 3]), past_hills));
+        sky * material.openness + bounced
     }
 
     /// The sun's highlight on a mirror, as a share of sunlight before Fresnel's factor.
@@ -151,7 +134,7 @@ impl<L: Lanes> Shader<'_, L> {
 /// What is left of a surface behind this optical depth of air. It starts at under half the slope of e^-x and meets it
 /// by x = 2: near air lies largely in the shade of what it veils, and a clear foreground is what the eye reports.
 #[inline(always)]
-fn veil<L: Lanes>(depth: F<L>) -> F<L> {
+pub(super) fn veil<L: Lanes>(depth: F<L>) -> F<L> {
     1.0 / (depth * (depth * (depth * 0.5 + 0.46) + 0.36) + 1.0)
 }
 

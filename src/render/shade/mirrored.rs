@@ -1,5 +1,6 @@
 //! The buildings in a near curtain wall, from the columns that `plan::mirrors` lists.
 
+use super::close_up::{Opening, joinery};
 use super::face::{Face, band};
 use super::glass::Outlook;
 use super::wall::{OnWall, in_grid, on_wall};
@@ -104,7 +105,12 @@ impl<L: Lanes> Shader<'_, L> {
             * band(at.x_m - at.length_m * 0.5, at.length_m, at.per_pixel_x_m);
         let panes = grid.panes() * glazed;
         let glass = env.high_sky() * face.is(Pattern::Glass).select(0.25, 0.1);
-        let daylit = plain.mix(plain * 0.25 + glass, panes);
+        let far = Opening { glass: panes, frame: l.f(0.0), relief: l.f(1.0) };
+        let nearness =
+            (!face.is(Pattern::Glass)).keep(self.lens.pixel_m(ray.distance_m + path_m).ramp(0.16, 0.08) * glazed);
+        let opening = when!(nearness.gt(0.0), far, joinery(&at, &grid, far, nearness));
+        let frame = V3::splat(plain.y * 0.5 / face.albedo().y.max(0.1));
+        let daylit = (plain * opening.relief).mix(frame, opening.frame).mix(plain * 0.25 + glass, opening.glass);
         when!(env.lights().gt(0.0), daylit, {
             face.albedo() * self.lamplight_on(&face, &at) * (1.0 - panes)
                 + self.lamps(&face, &at, &grid, face.wall_seed(), l.f(LAMPS_STRENGTH)) * glazed

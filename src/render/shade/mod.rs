@@ -1,6 +1,8 @@
 //! Shading, written once over lanes: from a fragment's surface and depth to its colour.
 
+mod boulder;
 mod close_up;
+mod cloud_sea;
 mod clouds;
 pub mod color;
 mod face;
@@ -187,10 +189,15 @@ impl<'a, L: Lanes> Shader<'a, L> {
             class::SKY,
             work.light = light::Light { in_shade: work.material.glow, from_sun: self.l.v3([0.0; 3]) }
         );
-        stage!(false, class::SKY, work.light = self.lit(&work.point, &work.material, &work.air));
-        stage!(false, class::SKY, work.sun_seen = self.past_clouds(&work.point));
-        for set in (0..2).filter(|set| shaded[*set]) {
-            stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.filter(&work.taps[set]));
+        if shaded[1] {
+            stage!(false, class::SKY, work.sun_seen = self.filter(&work.taps[1]));
+        } else {
+            stage!(false, class::SKY, work.sun_seen = self.l.f(1.0));
+        }
+        stage!(false, class::SKY, work.light = self.lit(&work.point, &work.material, &work.air, work.sun_seen));
+        stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.past_clouds(&work.point));
+        if shaded[0] {
+            stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.filter(&work.taps[0]));
         }
         for work in batch.iter_mut() {
             let [x_px, y_px] = work.fragment.in_picture_px(corner_px);

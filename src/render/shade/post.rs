@@ -26,7 +26,7 @@ impl<L: Lanes> Shader<'_, L> {
         // The lamp lights the top of its own pole and the pavement its foot, and from afar its glare hides the housing.
         let rise = rise_m / foot[3].reinterpret();
         let glare = rise.gt(0.975).keep(point.pixel_m.ramp(0.08, 0.25) * 5.0);
-        let shining = (rise - 0.45).squared() * 0.16 + (is_lamp * 2.0).max(glare) + 0.02;
+        let shining = (rise - 0.45).squared() * 0.16 + (is_lamp * 7.0).max(glare) + 0.02;
         Material {
             glow: color::linear(color::channels(light)) * (shining * self.env.lights()),
             shadow_reach_m: l.f(0.4),

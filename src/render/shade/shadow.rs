@@ -45,7 +45,8 @@ impl<L: Lanes> Taps<L> {
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn taps(self, casters: Casters, cast: F<L>, point: &Point<L>, material: &Material<L>) -> Taps<L> {
-        let sunny = (material.normal.dot(self.env.sun()) * cast).gt(0.0);
+        // A mountain also takes the sun from all that would bounce it onto the far side.
+        let sunny = if casters == Casters::Built { material.normal.dot(self.env.sun()) * cast } else { cast }.gt(0.0);
         when!(sunny, Taps::none(self.l), self.find_taps(casters, point, material))
     }
 

@@ -16,13 +16,15 @@ mergeable! {
         sign: V3<L>,
         painted: F<L>,
         door_glass: F<L>,
+        /// A factor on the wall and glass below the fascia.
+        shade: F<L>,
     }
 }
 
 impl<L: Lanes> ShopFront<L> {
     #[inline(always)]
     pub fn none(l: L) -> Self {
-        Self { paint: l.v3([0.0; 3]), sign: l.v3([0.0; 3]), painted: l.f(0.0), door_glass: l.f(0.0) }
+        Self { paint: l.v3([0.0; 3]), sign: l.v3([0.0; 3]), painted: l.f(0.0), door_glass: l.f(0.0), shade: l.f(1.0) }
     }
 
     /// In a `curtain` wall, all is dark steel.
@@ -37,6 +39,9 @@ impl<L: Lanes> ShopFront<L> {
         let moulding = fascia - band(x_m, width_m - 0.1, per_x) * band(y_m, height_m - 0.1, per_y);
         // Lamps along its top wash down it.
         let wash = (y_m / height_m + 0.5).saturate().squared() * 1.3 + 0.4;
+
+        let below = ((y_m + height_m * 0.5).ramp(-0.9, 0.0) * band(y_m + 1.0, l.f(2.0), per_y)).squared();
+        let shade = 1.0 - below * band(x_m, width_m, per_x.min(5.0)) * visible * 0.62;
 
         // Never the last bay, where it could meet the next shop's.
         let door_bay = first_bay + (luck.field(24, 4) * (1.0 / 16.0) * (bays - 1.0)).floor();
@@ -56,6 +61,7 @@ impl<L: Lanes> ShopFront<L> {
             sign: paint * ((fascia - moulding) * wash * visible),
             painted: fascia.max(door - pane) * visible,
             door_glass: pane * visible,
+            shade,
         }
     }
 }

@@ -18,7 +18,7 @@ impl<L: Lanes> Shader<'_, L> {
         let dome = self.dome(direction, rise);
         let clear = when!(direct, dome, {
             let off_sun = (direction - env.sun()).length();
-            let with_sun = when!(off_sun.lt(0.3), dome, dome + env.sun_at_eye() * self.sun_disc(off_sun));
+            let with_sun = when!(off_sun.lt(0.3), dome, dome + env.sun_at_eye() * self.sun_disc(off_sun, rise));
             when!(
                 env.stars().gt(0.0),
                 with_sun,
@@ -53,10 +53,13 @@ impl<L: Lanes> Shader<'_, L> {
 
     /// The disc, far dimmer than in life but still past white, and the glare around it.
     #[inline(always)]
-    fn sun_disc(self, off_sun: F<L>) -> F<L> {
+    fn sun_disc(self, off_sun: F<L>, rise: F<L>) -> F<L> {
         let disc = ((SUN_RADIUS_RAD - off_sun) / self.pixel_rad() + 0.5).saturate();
         let glare = 1.0 / ((off_sun * 110.0).squared() + 1.0) * 2.2 + off_sun.ramp(0.3, 0.0).squared().squared() * 0.12;
-        disc * 60.0 + glare * off_sun.ramp(0.3, 0.1)
+        // Far land has no glare, so it gives out by the horizon, or there would be a step.
+        let (horizon, sun_rise) = (self.env.horizon_sin(), self.env.sun().dot(self.lens.zenith()));
+        let lifted = ((rise - horizon) / (sun_rise - horizon).max(0.004).min(0.06)).saturate();
+        disc * 60.0 + glare * off_sun.ramp(0.3, 0.1) * lifted * (2.0 - lifted)
     }
 
     #[inline(always)]

@@ -9,8 +9,9 @@ use crate::render::layout::quarter_turns;
 const CROWN_M: f32 = 5.5;
 const STONE_M: f32 = 0.25;
 
-/// The albedo of rock, as the palette paints it.
-const ROCK: [f32; 3] = [0.217, 0.209, 0.145];
+/// The albedos of rock, as the palette paints it, and of what grows on it.
+pub(super) const ROCK: [f32; 3] = [0.217, 0.209, 0.145];
+pub(super) const SCRUB: [f32; 3] = [0.045, 0.062, 0.03];
 
 /// The width of a bump in pixels. Any less would shimmer.
 const BUMP_PX: f32 = 1.35;
@@ -82,10 +83,10 @@ pub(super) fn bumpy<L: Lanes>(
         bumps.y.ramp(0.15, 0.5) * (1.0 - bare * 0.6),
         (bumps.y * (1.0 - bare * 0.45) + gully * 0.75).ramp(-0.22, -0.55),
     );
-    let albedo = albedo * ((bumps.y - bumps.z * 0.16) * (canopy * 0.56) + (stones * 0.3 + 0.06) * stony + crag.y + 1.0);
+    let albedo = albedo * ((bumps.y - bumps.z * 0.26) * (canopy * 0.62) + (stones * 0.3 + 0.06) * stony + crag.y + 1.0);
     Material {
-        albedo: albedo.mix(l.v3([0.045, 0.062, 0.03]), scrub * stony * 0.6),
-        normal: (ground.normal + V3::new(crag.x, l.f(0.0), crag.z) - tilt * ((canopy * 0.12 + stony * 0.16) * daylit))
+        albedo: albedo.mix(l.v3(SCRUB), scrub * stony * 0.6),
+        normal: (ground.normal + V3::new(crag.x, l.f(0.0), crag.z) - tilt * ((canopy * 0.18 + stony * 0.16) * daylit))
             .normalize(),
         // Crowns stand clear of the slope, as the trees that are drawn do.
         openness: ground.openness.mix(1.0, canopy * 0.5),

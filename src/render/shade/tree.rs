@@ -6,10 +6,14 @@ use crate::render::layout::{RECORD_WORDS, TREES_FADE_M, class};
 use crate::render::pack::{CROWN_HALF_HEIGHT, CROWN_MIDDLE};
 
 impl<L: Lanes> Shader<'_, L> {
-    /// A tree or a lamp post.
+    /// A tree, a rock or a lamp post.
     #[inline(always)]
     pub(super) fn instance(self, point: &Point<L>, record: U<L>) -> Material<L> {
-        when!(Self::is_post(record), self.tree(point, record), self.post(point, record))
+        let (is_post, is_boulder) = (Self::is_post(record), self.is_boulder(record));
+        let mut material = Material::matte(point.up, point.up, self.l.f(0.0));
+        material = when!(!(is_post | is_boulder), material, self.tree(point, record));
+        material = when!(is_boulder, material, self.boulder(point, record));
+        when!(is_post, material, self.post(point, record))
     }
 
     #[inline(always)]

@@ -30,7 +30,8 @@ impl<L: Lanes> Shader<'_, L> {
             Identity { id: face.id, normal: face.normal }
         });
         seen = when!(class.equals(class::TREE), seen, {
-            let id = Self::is_post(record).select_word(World::ROAD_ID, World::TREE_ID);
+            let natural = self.is_boulder(record).select_word(World::GROUND_ID, World::TREE_ID);
+            let id = Self::is_post(record).select_word(World::ROAD_ID, natural);
             Identity { id, normal: self.instance(&point, record).normal }
         });
         let bytes = seen.normal * 127.0 + self.l.v3([128.5; 3]);

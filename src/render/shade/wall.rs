@@ -97,7 +97,7 @@ impl<L: Lanes> Shader<'_, L> {
             let skyline_sin = rise_m / (rise_m * rise_m + face.blocker_distance_m().squared()).max(1e-6).sqrt();
             // With no sun, a town would merge into one tone. Walls part from flat roofs by being darker.
             let openness = (1.0 - skyline_sin * 0.92)
-                * (at.y_m.ramp(-1.0, 9.0) * 0.5 + 0.5)
+                * ((at.y_m.ramp(-1.0, 11.0) - 1.0) * 0.6 + 1.0)
                 * (1.0 - point.pixel_m.ramp(0.4, 1.2) * 0.3 + self.far_wall_lift(point));
             let masonry = Glazed { albedo: plain.albedo * weathering(&face, &at), openness, ..plain };
             let lamplight =

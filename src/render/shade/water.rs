@@ -72,14 +72,14 @@ impl<L: Lanes> Shader<'_, L> {
                 * ((shoreward.squared().min(3.0) * 0.3 + 0.55) * (mirror + share * (self.env.lights() * 0.05 + 0.02)));
         Material {
             // Its blue is partly the sky's.
-            albedo: ground.albedo.mix(V3::splat(ground.albedo.y), self.env.cloudiness().squared() * share * 0.3)
+            albedo: ground.albedo.mix(V3::splat(ground.albedo.y), self.env.cloudiness().squared() * share * 0.5)
                 * (1.0 - mirror),
             normal,
             // The water's own green tells it from paving, above all where it mirrors a grey sky.
             glow: ground.glow * (1.0 - share)
                 + self.env.sky_above()
                     * (self.l.v3([0.022, 0.038, 0.04]) * (share * (1.0 - self.env.cloudiness() * 0.5))
-                        + self.l.v3([0.02, 0.16, 0.24]) * (mirror.min(0.25) * self.env.cloudiness()))
+                        + self.l.v3([0.04, 0.145, 0.19]) * (mirror.min(0.25) * self.env.cloudiness()))
                     * (1.0 - shelter * 0.55)
                 + self.env.mirrored_town() * (mirror * shore * 0.3)
                 + lamps,
@@ -90,7 +90,7 @@ impl<L: Lanes> Shader<'_, L> {
                 unresolved * 0.11 + 0.05,
             ) * mirror,
             // A grey sky at full strength would make water look like paving.
-            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.6),
+            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.45),
             ..ground
         }
     }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::bridges::{Bridge, WIDEST_EDGE_M};
 use super::loft::{beam, loft, unlit};
-use crate::city::{Finish, Line, LineKind, Pattern};
+use crate::city::{Courses, Finish, Line, LineKind, Pattern};
 use crate::world::atlas::{is_road, is_within, offset};
 use crate::world::paint::Overlay;
 use crate::world::{Chunk, World};
@@ -14,8 +14,8 @@ const PAVING: Finish = unlit([152, 148, 140]);
 const ASPHALT: Finish = unlit([90, 90, 92]);
 const BALLAST: Finish = unlit([104, 95, 86]);
 /// Close to the ballast's tone, or from afar each track's edges would be rows of dots.
-const GIRDER: Finish = unlit([112, 106, 98]);
-const STEEL: Finish = unlit([62, 58, 57]);
+const GIRDER: Finish = Finish { courses: Courses::None, ..unlit([112, 106, 98]) };
+const STEEL: Finish = Finish { courses: Courses::None, ..unlit([62, 58, 57]) };
 const FOOTING: Finish = unlit([74, 74, 66]);
 const PAINT: Finish = unlit([204, 203, 197]);
 

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::loft::{beam, loft, unlit};
-use crate::city::{FaceKind, Finish, Pattern, Roof, RoofShape, Seat, Solid};
+use crate::city::{Courses, FaceKind, Finish, Pattern, Roof, RoofShape, Seat, Solid};
 use crate::world::atlas::offset;
 use crate::world::ground::{Ground, QUAY_DEPTH_M, QUAY_HEIGHT_M, Quay, Surface};
 use crate::world::raster::{Bounds, Grid};
@@ -11,7 +11,7 @@ use crate::world::{Chunk, World};
 
 const PAVING: Finish = unlit([152, 148, 140]);
 const STONE: Finish = unlit([138, 132, 120]);
-const PLANKS: Finish = unlit([150, 138, 120]);
+const PLANKS: Finish = Finish { courses: Courses::Boards, ..unlit([150, 138, 120]) };
 
 /// How far walls run under the water.
 const DRAUGHT_M: f64 = 1.5;

@@ -81,6 +81,12 @@ impl Ink {
         self.bytes()[3] == 0 && self.bytes()[6] == 0
     }
 
+    /// 1 for rock and scree, which are greyer than all that grows and more mottled than paving or snow.
+    pub fn stone(self) -> f32 {
+        let [_, green, blue, _, mottle, ..] = self.bytes().map(f32::from);
+        ramp(0.7, 0.8, blue / green.max(1.0)) * ramp(110.0, 190.0, mottle)
+    }
+
     /// From 0 for paving to 1 for rock.
     pub fn roughness(self) -> f32 {
         ramp(50.0, 170.0, self.bytes()[4].into())

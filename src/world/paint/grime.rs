@@ -1,7 +1,7 @@
-//! The dirt and shade at the feet of walls, which are too narrow for the ground's occlusion to show.
+//! The dirt and shade at the feet of walls and lamp posts, which are too narrow for the ground's occlusion to show.
 
 use super::canvas::Canvas;
-use super::palette;
+use super::{Painter, palette, visit_lamps};
 use crate::world::ground::Land;
 use crate::world::raster::{Cap, ramp};
 
@@ -11,7 +11,7 @@ const WASHES_M: [f64; 5] = [1.5, 1.05, 0.7, 0.4, 0.16];
 /// It fades between these sizes of cell.
 const FADE_CELL_M: [f32; 2] = [0.1, 0.4];
 
-pub fn paint(canvas: &mut Canvas, land: &Land) {
+pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land) {
     let (atlas, grid) = (&land.atlas, canvas.grid());
     let opacity = ramp(FADE_CELL_M[1], FADE_CELL_M[0], grid.cell_m() as f32) * 0.13;
     if opacity == 0.0 {
@@ -24,7 +24,12 @@ pub fn paint(canvas: &mut Canvas, land: &Land) {
         .flat_map(|solid| solid.plan.rings())
         .map(|ring| [ring, &ring[..1]].concat())
         .collect();
+    let mut feet = Vec::new();
+    visit_lamps(painter, land, grid.bounds().padded(WASHES_M[0]), |lamp| {
+        feet.push([lamp.foot, lamp.foot.lerp(lamp.head, 0.01)])
+    });
     for reach_m in WASHES_M {
+        feet.iter().for_each(|foot| canvas.mask.stroke(foot, reach_m * 0.8 + 0.3, Cap::Round));
         rings.iter().for_each(|ring| canvas.mask.stroke(ring, 2.0 * reach_m, Cap::Round));
         canvas.wash(palette::GRIME, opacity);
     }

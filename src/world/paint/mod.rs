@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 pub use areas::{farness, longest_side};
 pub use canvas::Ink;
 pub use lamps::{LAMP_COLORS, Lamp, lamplight_about, visit_lamps};
-pub use natural::Conifers;
+pub use natural::{Conifers, slopes};
 pub use overlay::{Overlay, paint_overlays};
 pub use patchwork::block_opacity;
 pub use roads::VERGE_M;
@@ -78,7 +78,7 @@ impl Painter {
             banks.iter().for_each(|banks| banks.plant(&mut canvas, seafront::NO_ROADS));
         }
         if detail == Detail::Picture {
-            grime::paint(&mut canvas, &ground.land);
+            grime::paint(&mut canvas, self, &ground.land);
         }
         water::paint(&mut canvas, ground, detail);
         canvas.inks

@@ -78,6 +78,11 @@ impl Conifers {
         Self { climate: Climate::at(land, point.y), true_scale: land.true_scale() }
     }
 
+    /// From 1 where any tree can grow to 0 where none can.
+    pub fn below_treeline(self, altitude_m: f32) -> f32 {
+        ramp(0.0, -500.0, altitude_m * self.true_scale - self.climate.treeline_m)
+    }
+
     pub fn share(self, altitude_m: f32) -> f32 {
         self.climate.conifer_share(altitude_m * self.true_scale)
     }

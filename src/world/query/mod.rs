@@ -9,7 +9,7 @@ mod triangle;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-pub use pick::Hit;
+pub use pick::{Hit, Sight};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 pub use sweep::{SKIN_M, Slide};

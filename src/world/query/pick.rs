@@ -1,15 +1,16 @@
 //! What a ray of the picture meets first.
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
 use super::triangle::Volume;
 use super::{Against, Space, pages};
-use crate::world::{PageKey, Post, Tree, World};
+use crate::world::{Block, PageKey, Post, ROCK_LEVELS, Rock, Tree, World};
 
 /// Rays end here: past the horizon from the greatest height that a camera can reach.
 const REACH_M: f64 = 4e6;
 const TREE_LEVEL: u8 = 7;
-/// No tree is taller or wider than this.
+/// No tree or rock is taller or wider than this.
 const TREE_REACH_M: f64 = 48.0;
 /// Trees' drawn shapes are ragged and vary with distance, so a few spheroids stand in for them: the middle and the
 /// half height of each as shares of the tree's height, and its radius as a share of the crown's.
@@ -22,17 +23,30 @@ const RANK_M: f64 = 1e-4;
 pub struct Hit {
     /// In the world frame.
     pub point: DVec3,
-    /// As in the id pass; `None` for the ground and whatever is painted on it.
+    /// As in the id pass; `None` for the ground itself and whatever is painted on it.
     pub id: Option<u32>,
 }
 
+/// How far along a ray the things that stand on the ground count.
+pub struct Sight<'a> {
+    pub trees_m: f64,
+    pub posts_m: f64,
+    /// For a rock of a given radius.
+    pub rocks_m: &'a dyn Fn(f64) -> f64,
+}
+
+impl Sight<'_> {
+    pub const BARE: Self = Self { trees_m: 0.0, posts_m: 0.0, rocks_m: &|_| 0.0 };
+}
+
 impl Space {
-    /// The first thing on a ray of the render frame, in which rays are straight. Trees and lamp posts count up to their distances.
-    pub fn cast(&self, origin: DVec3, direction: DVec3, [trees_within_m, posts_within_m]: [f64; 2]) -> Option<Hit> {
+    /// The first thing on a ray of the render frame, in which rays are straight.
+    pub fn cast(&self, origin: DVec3, direction: DVec3, sight: &Sight) -> Option<Hit> {
+        let Sight { trees_m: trees_within_m, posts_m: posts_within_m, rocks_m } = *sight;
         let direction = direction.normalize();
         let line = |distance_m: f64| self.world.frame().from_render(origin + direction * distance_m);
         let eye = line(0.0);
-        let mut nearby = Nearby::default();
+        let (mut nearby, mut outcrops) = (Nearby::default(), FxHashMap::default());
         let mut visit = |from: DVec3, to: DVec3| {
             let mut first: Option<(f64, Hit)> = None;
             let mut offer = |share: f64, id: Option<u32>, rank: u8| {
@@ -55,6 +69,15 @@ impl Space {
                     in_posts.for_each(|share| offer(share, Some(World::ROAD_ID), 0));
                 }
             }
+            for level in ROCK_LEVELS.into_iter().filter(|&level| from.distance(eye) < rocks_m(Rock::largest_m(level))) {
+                for key in pages(Volume::around(from, to, Rock::largest_m(level) * Block::REACH), level) {
+                    let is_seen = |rock: &&Rock| rock.foot.distance(eye) < rocks_m(rock.downhill_m.length().into());
+                    let rocks = outcrops.entry(key).or_insert_with(|| self.world.rocks(key)).iter().filter(is_seen);
+                    rocks
+                        .filter_map(|rock| rock.crossing(from, to))
+                        .for_each(|share| offer(share, Some(World::GROUND_ID), 0));
+                }
+            }
             first.map(|(_, hit)| hit)
         };
         // Going out in stages keeps a near hit from asking for far pages.
@@ -62,7 +85,8 @@ impl Space {
         while start.0 < REACH_M {
             let distance_m = 1.5 * start.0 + 64.0;
             let end = (distance_m, line(distance_m));
-            let margin_m = if start.0 < trees_within_m { TREE_REACH_M } else { 0.0 };
+            let margin_m =
+                if start.0 < trees_within_m.max(rocks_m(Rock::largest_m(ROCK_LEVELS[0]))) { TREE_REACH_M } else { 0.0 };
             if let Some(hit) = self.first_along(&line, [start, end], margin_m, &mut visit) {
                 return Some(hit);
             }

@@ -5,6 +5,7 @@ use facett::geo::LonLat;
 use facett::render::{Lens, Quality, Shot};
 use facett::sky::Sky;
 use facett::terrain::Procedural;
+use facett::world::{PageKey, ROCK_LEVELS, Rock};
 use glam::{DVec2, DVec3};
 
 use super::studio::{HILLS, Studio, luminance, mean, mean_luminance};
@@ -75,6 +76,14 @@ fn check_mountain_shadows(hills: Procedural) {
         if [3.0, 20.0].iter().any(|west_m| rise_m(*west_m) > rise_m(-west_m) - 2.0 * west_m * gradient)
             || hidden_by_m.abs() < 48.0
         {
+            continue;
+        }
+        // Rocks have shadows of their own, which reach five times their height.
+        let is_near = |rock: &Rock| {
+            (rock.foot.truncate() - at).abs().cmplt(DVec2::new(8.0, 3.0) * f64::from(rock.height_m)).all()
+        };
+        let pages = |level| [-100.0, 0.0].map(|east_m| PageKey::containing(at + DVec2::X * east_m, level));
+        if ROCK_LEVELS.into_iter().flat_map(pages).any(|page| world.rocks(page).iter().any(is_near)) {
             continue;
         }
         // From so close, rock is not broken into blocks, whose faces may turn from the sun.
@@ -255,4 +264,38 @@ fn no_window_is_lit_under_cloud_while_the_sun_is_clear_of_the_horizon() {
         studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(luminance).fold(0.0, f64::max)
     });
     assert!(dawn < 0.45 && night > 0.7, "{dawn} and {night}");
+}
+
+#[test]
+fn a_wall_in_a_mountains_shadow_gets_no_warm_light_from_the_ground() {
+    // A wall that faces away from the sun, 2 km north of a ridge.
+    let warmth = |ridge_m: i16| {
+        let folder = tempfile::tempdir().unwrap();
+        let tile = write_hgt(folder.path(), "N45E010.hgt", |_, row| {
+            4000 + ridge_m * (6 - (row - 622).abs()).max(0) as i16 / 6
+        });
+        let block = house(DVec2::splat(-20.0), DVec2::splat(20.0), 40.0);
+        let city = facett::city::City { buildings: vec![block], ..Default::default() };
+        let mut studio = Studio::on(LonLat::new(10.5, 45.5), &spec(&[tile]), city);
+        studio.set_sun(180.0, 12.0);
+        let shot =
+            studio.shot(DVec3::new(0.0, 400.0, 4025.0), [180.0, 0.0], Lens::Parallel { height_m: 16.0 }, [16, 16]);
+        let rgb = studio.renderer.render(&shot).unwrap().rgb;
+        mean(rgb.chunks(3).map(|pixel| f64::from(pixel[0]) - f64::from(pixel[2])))
+    };
+    // The sun's rays are 430 m up at the ridge.
+    let [open, below_the_rays, shaded] = [0, 200, 900].map(warmth);
+    assert!((open - below_the_rays).abs() < 0.5 && shaded < open - 4.0, "{open}, {below_the_rays} and {shaded}");
+}
+
+#[test]
+fn far_land_meets_the_sky_under_a_rising_sun_with_no_step() {
+    let mut studio = Studio::flat(Vec::new());
+    studio.set_sun(90.0, 3.0);
+    // From 900 m up, the horizon is 0.96° below level.
+    let shot = studio.shot(DVec3::Z * 900.0, [90.0, -0.96], Lens::Perspective { fov_deg: 1.0 }, [32, 32]);
+    let rgb = studio.renderer.render(&shot).unwrap().rgb;
+    let rows = Vec::from_iter(rgb.chunks(3 * 32).map(|row| mean(row.chunks(3).map(luminance))));
+    let step = rows.array_windows().map(|[a, b]| (a - b).abs()).fold(0.0, f64::max);
+    assert!(step < 0.008, "{rows:.3?}");
 }

@@ -5,6 +5,7 @@ mod frames;
 mod geometry;
 mod goldens;
 mod light;
+mod rocks;
 mod sameness;
 mod studio;
 mod town;

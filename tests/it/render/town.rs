@@ -3,7 +3,7 @@
 use facett::city::{AreaKind, City, LineKind, Pattern};
 use facett::geo::LonLat;
 use facett::render::{Lens, Quality, Shot};
-use facett::world::query::Space;
+use facett::world::query::{Sight, Space};
 use facett::world::{PageKey, World};
 use glam::{DVec2, DVec3};
 
@@ -96,7 +96,9 @@ fn a_lamp_post_stands_by_the_kerb_shines_at_night_and_counts_as_road() {
         .map(|point| look(&studio, point));
     let passes = studio.renderer.passes(&pole).unwrap();
     assert!(passes.id[4] == World::ROAD_ID && (5.8..6.0).contains(&passes.depth_m[4]), "{}", passes.depth_m[4]);
-    let hit = Space::new(studio.world.clone(), 1 << 24).cast(pole.view.eye, pole.view.forward, [100.0; 2]).unwrap();
+    let hit = Space::new(studio.world.clone(), 1 << 24)
+        .cast(pole.view.eye, pole.view.forward, &Sight { trees_m: 100.0, posts_m: 100.0, ..Sight::BARE })
+        .unwrap();
     assert!(hit.id == Some(World::ROAD_ID) && hit.point.truncate().distance(post.foot.truncate()) < 0.2, "{hit:?}");
     let [pole, lamp] = [pole, lamp].map(|shot| mean_luminance(&studio.renderer.render(&shot).unwrap()));
     assert!(lamp > 0.8 && pole < 0.3, "{lamp} and {pole}");
