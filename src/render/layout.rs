@@ -53,7 +53,8 @@ pub mod class {
     /// A record of eight words in the shapes bank, as is a roof.
     pub const WALL: u32 = 2;
     pub const ROOF: u32 = 3;
-    /// Such a record, above [`PART_BITS`] that say which part of the tree or lamp post this is. Lower parts are leaves.
+    /// Such a record, above [`PART_BITS`] that say which part of the tree, rock or lamp post this is.
+    /// Lower parts are leaves or facets.
     pub const TREE: u32 = 4;
     pub const PART_BITS: u32 = 5;
     pub const POLE: u32 = 29;
@@ -75,7 +76,10 @@ pub const TOWN_FLOOR_STEP_M: f32 = 2.0;
 pub const TREES_FADE_M: [f32; 2] = [2.3, 3.0];
 
 /// A rock sinks into its slope between these shares of a pixel to its radius.
-pub const ROCKS_FADE: [f32; 2] = [0.25, 0.42];
+pub const ROCKS_FADE: [f32; 2] = [0.19, 0.3];
+
+/// Rocks cease to cast shadows as if pixels were this much larger, which spares a low sun's long columns.
+pub const ROCK_SHADOWS_COARSER: f32 = 1.4;
 
 /// In the last word of an instance's record.
 pub const ROCK_MARK: u32 = 1 << 31;

@@ -1,4 +1,4 @@
-//! The meshes that trees and lamp posts instance: one unit tall along y and one in radius, from a few facets to
+//! The meshes that trees, rocks and lamp posts instance: one unit tall along y and one in radius, from a few facets to
 //! single leaves.
 
 use std::f32::consts::TAU;

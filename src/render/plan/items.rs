@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::render::layout::{
-    HOLLOW_DEEPENING, Item, POSTS_FADE_M, Projection, RECORD_WORDS, ROCKS_FADE, Rect, TREES_FADE_M, class,
+    HOLLOW_DEEPENING, Item, POSTS_FADE_M, Projection, RECORD_WORDS, ROCK_SHADOWS_COARSER, ROCKS_FADE, Rect,
+    TREES_FADE_M, class,
 };
 use crate::render::pack::{Cluster, GIRTHS, Grove, Model, ModelKey, Species, TOLERANCES_M, lean_m, tree_box};
 use crate::render::raster::Placed;
@@ -64,6 +65,7 @@ impl<'a> Placer<'a> {
 
     fn place_instances(&self, key: &ModelKey, first_record: u32, groves: &[Grove], out: &mut Vec<Placed>) {
         let species: Vec<_> = Species::all().map(|species| self.shapes.get(&ModelKey::Species(species))).collect();
+        let coarser = self.caster_pixel_m.map_or(1.0, |_| ROCK_SHADOWS_COARSER);
         let records = self.shapes.words().as_chunks::<RECORD_WORDS>().0;
         let Projection { perspective, parallel, per_focal_px, .. } = *self.projection;
         let seen = groves.iter().filter(|grove| self.on_screen(self.relative(grove.centre), grove.half_m).is_some());
@@ -74,7 +76,7 @@ impl<'a> Placer<'a> {
             let pixel_m =
                 self.caster_pixel_m.unwrap_or_else(|| (foot.length() * perspective + parallel) * per_focal_px);
             let [whole_m, gone_m] = match key {
-                ModelKey::Rocks(_) => ROCKS_FADE.map(|share| share * Vec2::new(across_m, along_m).length()),
+                ModelKey::Rocks(_) => ROCKS_FADE.map(|share| share * Vec2::new(across_m, along_m).length() / coarser),
                 ModelKey::Posts(_) if self.caster_pixel_m.is_none() => POSTS_FADE_M,
                 _ => TREES_FADE_M,
             };

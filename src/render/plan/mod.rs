@@ -171,6 +171,7 @@ impl Planner {
                         &roots,
                         |bounds| volume.touches(bounds),
                         |bounds| camera.finest_pixel_m(bounds),
+                        1.0,
                     );
                     sightings.extend(standing.into_iter().map(|(model, bounds)| Sighting::new(model, bounds)));
                 }

@@ -11,7 +11,7 @@ use crate::world::World;
 const EYE_M: [f64; 2] = [5_000.0, 9_000.0];
 
 /// At the edge, as a multiple of the air that is there: with no cloud, and with it.
-const EXTRA_AIR: [f32; 2] = [2.0, 1.3];
+const EXTRA_AIR: [f32; 2] = [2.0, 1.6];
 
 /// Cloud comes in between these altitudes of the origin's ground, since low land needs no hiding.
 const HIGHLANDS_M: [f32; 2] = [300.0, 700.0];

@@ -12,7 +12,9 @@ use super::standing::{self, standing};
 use crate::geo::EARTH_RADIUS_M;
 use crate::lanes::InstructionSet;
 use crate::render::bounds::Bounds;
-use crate::render::layout::{Casters, Projection, Rect, SHADOW_LEVEL_COUNT, SHADOW_LEVELS, SHADOW_PAGE};
+use crate::render::layout::{
+    Casters, Projection, ROCK_SHADOWS_COARSER, Rect, SHADOW_LEVEL_COUNT, SHADOW_LEVELS, SHADOW_PAGE,
+};
 use crate::render::pack::{self, ModelKey};
 use crate::render::raster::{Draw, Target, sort_key};
 use crate::render::store::Store;
@@ -149,8 +151,13 @@ impl Scenery<'_> {
             .map(|(bounds, index)| (ModelKey::Chunk { index, detail: chunk_detail(texel_m / 2.0) }, bounds.centre))
             .collect();
         if standing::any_shown(texel_m * PIXEL_TEXELS) {
-            let standing =
-                standing(self.quadtree, &roots(), |bounds| column.touches(bounds), |_| texel_m * PIXEL_TEXELS);
+            let standing = standing(
+                self.quadtree,
+                &roots(),
+                |bounds| column.touches(bounds),
+                |_| texel_m * PIXEL_TEXELS,
+                ROCK_SHADOWS_COARSER,
+            );
             casters.extend(standing.into_iter().map(|(model, bounds)| (model, bounds.centre)));
         }
         casters

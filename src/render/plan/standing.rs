@@ -19,12 +19,13 @@ fn last_pixel_m(level: u8) -> f64 {
     Rock::largest_m(level) * f64::from(ROCKS_FADE[1])
 }
 
-/// Those whose bounds are `wanted`, and whose finest pixel there shows them.
+/// Those whose bounds are `wanted`, and whose finest pixel there shows them. For rocks it counts as so much coarser.
 pub fn standing(
     quadtree: &Quadtree,
     roots: &[PageKey],
     wanted: impl Fn(&Bounds) -> bool + Sync,
     pixel_m: impl Fn(&Bounds) -> f64 + Sync,
+    rocks_coarser: f32,
 ) -> Vec<(ModelKey, Bounds)> {
     let world = &quadtree.world;
     let pages = |roots: &[PageKey],
@@ -52,7 +53,8 @@ pub fn standing(
         (roots.to_vec(), |node: &Node| *node.has_rocks.get_or_init(|| world.has_rocks(node.key)));
     for level in ROCK_LEVELS {
         let reach_m = Rock::largest_m(level) * Block::REACH;
-        let pages = pages(&rocky, level, [reach_m, reach_m, last_pixel_m(level)], &has_rocks);
+        let pages =
+            pages(&rocky, level, [reach_m, reach_m, last_pixel_m(level) / f64::from(rocks_coarser)], &has_rocks);
         rocky = pages.iter().map(|page| page.0).collect();
         found.extend(pages.into_iter().map(|(page, bounds)| (ModelKey::Rocks(page), bounds)));
     }

@@ -16,7 +16,7 @@ const BILLOWS: [(f32, f32, [f32; 2]); 4] =
     [(9000.0, 0.5, [0.6, 0.8]), (3700.0, 0.5, [0.96, -0.28]), (1500.0, 0.4, [0.28, 0.96]), (600.0, 0.3, [0.8, -0.6])];
 
 /// The share of the air down to the land that lies above the cloud, in clear weather and in overcast.
-const AIR_ABOVE: [f32; 2] = [0.2, 0.5];
+const AIR_ABOVE: [f32; 2] = [0.3, 0.5];
 
 impl<L: Lanes> Shader<'_, L> {
     /// From 0 inland to 1 at the edge and past it.
@@ -71,9 +71,9 @@ fn billows<L: Lanes>(mut place: V3<L>, point: &Point<L>, per_fall: F<L>) -> V3<L
         let billow = when!(visible.gt(0.0), none, {
             let (x, y) = (place.x * cos + place.z * sin, place.z * cos - place.x * sin);
             let (height, along, across) = noise_with_slope(x * (1.0 / size_m), y * (1.0 / size_m));
-            // Folded, the noise has round tops and narrow creases.
+            // Folded, the noise has round tops with folds between them.
             let signed = V3::new(along * cos - across * sin, height, along * sin + across * cos);
-            (signed * (height.ramp(-0.16, 0.16) * 2.8 - 1.4) - V3::new(none.x, none.y + 0.5, none.z)) * visible
+            (signed * (height.ramp(-0.3, 0.3) * 2.8 - 1.4) - V3::new(none.x, none.y + 0.5, none.z)) * visible
         });
         // A high billow meets the view sooner, which stands it up from the plain.
         place = place - point.view * (billow.y * per_fall * (size_m * 0.09));

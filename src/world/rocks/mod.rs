@@ -89,36 +89,45 @@ impl World {
         let detail_shift = self.ground.land.detail_shift(grid.bounds());
         let [east, north] = self.gradients(grid.coarsened_to(SLOPE_SHIFT), detail_shift);
         let steepness = slopes([east.clone(), north.clone()]).map(|slope| ramp(STEEP[0], STEEP[1], slope));
-        let inks = steepness
-            .values
-            .iter()
-            .any(|&steep| steep > 0.0)
-            .then(|| self.painter.inks(&self.ground, grid, Detail::Areas));
-        let Some(inks) = inks.filter(|inks| inks.values.iter().any(|ink| ink.stone() > 0.0)) else { return Vec::new() };
+        if steepness.values.iter().all(|&steep| steep == 0.0) {
+            return Vec::new();
+        }
+        let inks = self.painter.inks(&self.ground, grid, Detail::Areas);
+        if inks.values.iter().all(|ink| ink.stone() == 0.0) {
+            return Vec::new();
+        }
         // Rock gathers on the ribs between gullies.
         let wide = Grid::covering(grid.bounds(), RIB_SHIFT);
         let ribs = add_gullies(&mut [&east, &north].map(|slopes| slopes.resampled(wide)), RIB_SHIFT + 2);
         let clumps = Octaves { seed: 23, finest_shift: grid.shift + 1, amplitudes: &[0.28, 0.42, 0.42] }.on(grid);
         // Stones lie in the gullies too.
         let least_density = if key.level > 8 { 0.08 } else { 0.32 };
-        let overlaid = paint_overlays(&self.overlays, grid);
+        // A rock reaches about two cells from its centre, and must not hide an overlay.
+        let overlaid = paint_overlays(&self.overlays, grid.padded(2))
+            .map(|paint| paint.map(|[.., opacity]| f32::from(opacity)).filtered(2, f32::max));
         let site = |(x, y): (i64, i64)| {
             let [luck, dice] = [30, 50].map(|seed| hash(x, y, seed + u32::from(key.level)));
             let centre =
                 (DVec2::new(x as f64, y as f64) + Vec2::new(unit(luck, 0), unit(luck, 1)).as_dvec2()) * grid.cell_m();
+            let bare = inks.nearest(centre).stone();
+            if unit(luck, 2) >= bare * (least_density + 0.8) {
+                return None;
+            }
             let clump = ramp(-0.5, 0.5, clumps.at(centre) + ribs.as_ref().map_or(0.0, |ribs| ribs.at(centre)));
-            if unit(luck, 2) >= inks.at(centre).stone() * steepness.at(centre) * (least_density + clump * 0.8) {
+            if unit(luck, 2) >= bare * steepness.at(centre) * (least_density + clump * 0.8) {
                 return None;
             }
             let size = 0.45.mix(1.0, unit(luck, 3) * unit(luck, 3) * (0.4 + 0.6 * clump));
             let radius_m = Rock::largest_m(key.level) * f64::from(size);
             let downhill = Vec2::new(1.0, unit(dice, 0) - 0.5).rotate(-Vec2::new(east.at(centre), north.at(centre)));
-            let is_marked = overlaid.as_ref().is_some_and(|overlaid| overlaid.nearest(centre)[3] > 0);
+            let is_marked = overlaid.as_ref().is_some_and(|overlaid| overlaid.nearest(centre) > 0.0);
             let site = Site { centre, downhill_m: downhill.normalize_or(Vec2::X) * radius_m as f32, dice };
             (!is_marked && self.is_wild(centre, radius_m * Block::REACH)).then_some(site)
         };
-        let cells = |page: i32| i64::from(page) * CELLS as i64..(i64::from(page) + 1) * CELLS as i64;
-        cells(key.y).flat_map(|y| cells(key.x).map(move |x| (x, y))).filter_map(site).collect()
+        // In squares, since the ground under neighbours is found together.
+        let first = [key.x, key.y].map(|page| i64::from(page) * CELLS as i64);
+        let cell = |index: i64| (first[0] + index / 64 % 8 * 8 + index % 8, first[1] + index / 512 * 8 + index / 8 % 8);
+        (0..(CELLS * CELLS) as i64).map(cell).filter_map(site).collect()
     }
 
     /// Whether no building, way or stream is within reach.

@@ -60,13 +60,14 @@ fn rocks_stand_out_of_a_bare_slope_but_for_drafts_and_are_picked_where_they_are_
 }
 
 #[test]
-fn no_rock_lies_on_a_path() {
-    let path = json!({ "type": "LineString", "coordinates": [lonlat(0.0, -300.0), lonlat(0.0, 300.0)] });
-    let site = Site::of_features(vec![(json!({ "highway": "path", "width": "3" }), path)]).with_ground(slope_m);
-    let relief_m = relief_m(&mut site.viewer(&camera("standard")));
-    let column = |x: usize| Vec::from_iter(relief_m.iter().copied().skip(x).step_by(SIDE_PX));
-    assert_eq!(share_raised(&column(SIDE_PX / 2)), 0.0);
-    assert!(share_raised(&[column(20), column(SIDE_PX - 20)].concat()) > 0.1);
+fn no_rock_lies_on_a_path_or_an_overlay() {
+    let line = |x: f64| json!({ "type": "LineString", "coordinates": [lonlat(x, -300.0), lonlat(x, 300.0)] });
+    let site = Site::of_features(vec![(json!({ "highway": "path", "width": "3" }), line(-100.0))]).with_ground(slope_m);
+    site.write("route.geojson", &line(100.0).to_string());
+    let relief_m = relief_m(&mut site.viewer(&(camera("standard") + "\n[[overlay]]\nfile = 'route.geojson'")));
+    let raised = |x: usize| share_raised(&Vec::from_iter(relief_m.iter().copied().skip(x).step_by(SIDE_PX)));
+    assert_eq!([raised(SIDE_PX / 2 - 100), raised(SIDE_PX / 2 + 100)], [0.0; 2]);
+    assert!(raised(SIDE_PX / 2) > 0.1);
 }
 
 #[test]
