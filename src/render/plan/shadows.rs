@@ -150,7 +150,7 @@ impl Scenery<'_> {
         let mut casters: Vec<_> = chunks
             .map(|(bounds, index)| (ModelKey::Chunk { index, detail: chunk_detail(texel_m / 2.0) }, bounds.centre))
             .collect();
-        if standing::any_shown(texel_m * PIXEL_TEXELS) {
+        if standing::any_shown(texel_m * PIXEL_TEXELS, ROCK_SHADOWS_COARSER) {
             let standing = standing(
                 self.quadtree,
                 &roots(),

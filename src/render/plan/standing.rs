@@ -10,13 +10,13 @@ const TALLEST_TREE_M: f64 = 60.0;
 const WIDEST_CROWN_M: f64 = 20.0;
 
 /// Whether a pixel this wide shows any of them.
-pub fn any_shown(pixel_m: f64) -> bool {
-    pixel_m < last_pixel_m(ROCK_LEVELS[0]).max(TREES_FADE_M[1].into())
+pub fn any_shown(pixel_m: f64, rocks_coarser: f32) -> bool {
+    pixel_m < last_pixel_m(ROCK_LEVELS[0], rocks_coarser).max(TREES_FADE_M[1].into())
 }
 
 /// Of the rocks of a level.
-fn last_pixel_m(level: u8) -> f64 {
-    Rock::largest_m(level) * f64::from(ROCKS_FADE[1])
+fn last_pixel_m(level: u8, coarser: f32) -> f64 {
+    Rock::largest_m(level) * f64::from(ROCKS_FADE[1]) / f64::from(coarser)
 }
 
 /// Those whose bounds are `wanted`, and whose finest pixel there shows them. For rocks it counts as so much coarser.
@@ -53,8 +53,7 @@ pub fn standing(
         (roots.to_vec(), |node: &Node| *node.has_rocks.get_or_init(|| world.has_rocks(node.key)));
     for level in ROCK_LEVELS {
         let reach_m = Rock::largest_m(level) * Block::REACH;
-        let pages =
-            pages(&rocky, level, [reach_m, reach_m, last_pixel_m(level) / f64::from(rocks_coarser)], &has_rocks);
+        let pages = pages(&rocky, level, [reach_m, reach_m, last_pixel_m(level, rocks_coarser)], &has_rocks);
         rocky = pages.iter().map(|page| page.0).collect();
         found.extend(pages.into_iter().map(|(page, bounds)| (ModelKey::Rocks(page), bounds)));
     }

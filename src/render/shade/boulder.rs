@@ -2,9 +2,10 @@
 
 use super::rock::crags;
 use super::texture::{ROCK, SCRUB};
+use super::tree::instance_index;
 use super::{Material, Point, Shader};
 use crate::lanes::{F, Lanes, M, U, V3, hash, noise, noise_with_slope};
-use crate::render::layout::{RECORD_WORDS, ROCK_MARK, class};
+use crate::render::layout::{ROCK_MARK, class};
 use crate::world::facet_normal;
 
 /// How much smaller a facet's cracked blocks are than the ground's.
@@ -16,13 +17,13 @@ const GRIT_PX: f32 = 2.0;
 impl<L: Lanes> Shader<'_, L> {
     #[inline(always)]
     pub(super) fn is_boulder(self, record: U<L>) -> M<L> {
-        let [.., setting] = ((record >> class::PART_BITS << RECORD_WORDS.ilog2()) + 4).load4(self.banks.shapes);
+        let [.., setting] = (instance_index(record) + 4).load4(self.banks.shapes);
         (setting & ROCK_MARK).equals(ROCK_MARK)
     }
 
     #[inline(always)]
     pub(super) fn boulder(self, point: &Point<L>, record: U<L>) -> Material<L> {
-        let (l, facet, index) = (self.l, record & class::BARK, record >> class::PART_BITS << RECORD_WORDS.ilog2());
+        let (l, facet, index) = (self.l, record & class::BARK, instance_index(record));
         let foot = index.load4(self.banks.shapes);
         let [across, along, block, setting] = (index + 4).load4(self.banks.shapes);
         let (across, along, per_height_m) = (across.reinterpret(), along.reinterpret(), 1.0 / foot[3].reinterpret());

@@ -99,15 +99,15 @@ impl<L: Lanes> Shader<'_, L> {
         let mut face = self.face_in(self.banks.frame, record + env.mirrors().truncate(), ray.position);
         let path_m = face.offset.dot(face.normal).abs() * ray.per_facing(face.normal);
         face.offset = ray.view * path_m + face.offset;
-        let at = on_wall(&Point { pixel_m: self.lens.pixel_m(ray.distance_m + path_m), ..ray }, &face);
+        let pixel_m = self.lens.pixel_m(ray.distance_m + path_m);
+        let at = on_wall(&Point { pixel_m, ..ray }, &face);
         let grid = in_grid(&face, &at);
         let glazed = (!(face.counts >> 24).equals(0)).keep(at.below_eaves())
             * band(at.x_m - at.length_m * 0.5, at.length_m, at.per_pixel_x_m);
         let panes = grid.panes() * glazed;
         let glass = env.high_sky() * face.is(Pattern::Glass).select(0.25, 0.1);
         let far = Opening { glass: panes, frame: l.f(0.0), relief: l.f(1.0) };
-        let nearness =
-            (!face.is(Pattern::Glass)).keep(self.lens.pixel_m(ray.distance_m + path_m).ramp(0.16, 0.08) * glazed);
+        let nearness = (!face.is(Pattern::Glass)).keep(pixel_m.ramp(0.16, 0.08) * glazed);
         let opening = when!(nearness.gt(0.0), far, joinery(&at, &grid, far, nearness));
         let frame = V3::splat(plain.y * 0.5 / face.albedo().y.max(0.1));
         let daylit = (plain * opening.relief).mix(frame, opening.frame).mix(plain * 0.25 + glass, opening.glass);

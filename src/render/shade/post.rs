@@ -1,8 +1,9 @@
 //! Lamp posts, which are instanced as trees are.
 
+use super::tree::instance_index;
 use super::{Material, Point, Shader, color};
 use crate::lanes::{Lanes, M, U, V3};
-use crate::render::layout::{RECORD_WORDS, class};
+use crate::render::layout::class;
 
 const STEEL: [f32; 3] = [0.075, 0.082, 0.085];
 
@@ -14,7 +15,7 @@ impl<L: Lanes> Shader<'_, L> {
 
     #[inline(always)]
     pub(super) fn post(self, point: &Point<L>, record: U<L>) -> Material<L> {
-        let (l, index) = (self.l, record >> class::PART_BITS << RECORD_WORDS.ilog2());
+        let (l, index) = (self.l, instance_index(record));
         let (foot, [_, _, light, _]) = (index.load4(self.banks.shapes), (index + 4).load4(self.banks.shapes));
         let offset = point.position - self.lens.relative(V3::from_row(foot));
         let rise_m = offset.dot(point.up);

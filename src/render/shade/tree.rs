@@ -5,6 +5,12 @@ use crate::lanes::{Lanes, U, V3, hash, noise_with_slope, when};
 use crate::render::layout::{RECORD_WORDS, TREES_FADE_M, class};
 use crate::render::pack::{CROWN_HALF_HEIGHT, CROWN_MIDDLE};
 
+/// The first word of an instance's record, in the shapes bank.
+#[inline(always)]
+pub(super) fn instance_index<L: Lanes>(record: U<L>) -> U<L> {
+    record >> class::PART_BITS << RECORD_WORDS.ilog2()
+}
+
 impl<L: Lanes> Shader<'_, L> {
     /// A tree, a rock or a lamp post.
     #[inline(always)]
@@ -18,7 +24,7 @@ impl<L: Lanes> Shader<'_, L> {
 
     #[inline(always)]
     fn tree(self, point: &Point<L>, record: U<L>) -> Material<L> {
-        let (part, index) = (record & class::BARK, record >> class::PART_BITS << RECORD_WORDS.ilog2());
+        let (part, index) = (record & class::BARK, instance_index(record));
         let foot = index.load4(self.banks.shapes);
         let [across, along, finish, seed] = (index + 4).load4(self.banks.shapes);
         let radius_m = (across.reinterpret().squared() + along.reinterpret().squared()).sqrt();
