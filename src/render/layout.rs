@@ -10,7 +10,7 @@ use crate::world::Character;
 /// All the memory that shading reads.
 #[derive(Clone, Copy)]
 pub struct Banks<'a> {
-    /// Uniforms and tables, at the offsets below; then ground pages' records, shadow page tables and mirror images.
+    /// Uniforms and tables, at the offsets below; then ground pages' records, shadow page tables, mirror images and halos.
     pub frame: Bank<'a>,
     /// Clusters, faces and trees.
     pub shapes: Bank<'a>,
@@ -155,6 +155,10 @@ pub const MIRRORS_PIXEL_M: [f32; 2] = [0.5, 0.9];
 pub const MIRROR_SPANS: usize = 12;
 pub const BRIGHTEST_IMAGE: f32 = 2.0;
 
+/// The most street lamps that have a halo, and how far it reaches.
+pub const HALOS: usize = 24;
+pub const HALO_RADIUS_M: f32 = 2.6;
+
 /// Goes from 0 to 4 as a direction goes round from -y through +x, with no trigonometry.
 #[inline(always)]
 pub fn quarter_turns<L: Lanes>(x: F<L>, y: F<L>) -> F<L> {
@@ -291,6 +295,9 @@ uniforms! {
         /// What curtain walls mirror: its first word, and its columns in a whole turn, or 0.
         mirrors: f32,
         mirror_columns: f32,
+        /// The lamps with halos: their first word, and how many there are.
+        halos: f32,
+        halo_count: f32,
         /// Made-up blocks: the way that they run, how far they stray from it, their least altitude, their greatest height,
         /// and 1 if they are towers.
         streets: Vec3,

@@ -94,6 +94,19 @@ pub struct Atlas {
 }
 
 impl Atlas {
+    /// Of carriageways, streams, bridges and buildings.
+    pub fn is_clear(&self, point: DVec2) -> bool {
+        let (city, here) = (&self.city, Bounds::at(point));
+        let is_in_the_way = |line: &Line| {
+            let traffic = line.bridge
+                || is_road(line.kind)
+                || matches!(line.kind, LineKind::Rail | LineKind::Stream | LineKind::River);
+            traffic && is_within(line, point, line.width_m / 2.0)
+        };
+        !self.lines.touching(here).into_iter().any(|line| is_in_the_way(&city.lines[line]))
+            && !self.buildings.touching(here).into_iter().any(|index| city.buildings[index].outline.contains(point))
+    }
+
     pub fn new(mut city: City) -> Self {
         city.lines.retain(|line| line.points.len() > 1);
         city.areas.retain(|area| area.polygon.outer.len() > 2);

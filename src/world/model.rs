@@ -192,4 +192,6 @@ pub struct Post {
 impl Post {
     /// As a share of its arm's length.
     pub const POLE_RADIUS: f32 = 0.046;
+    /// As a share of its height.
+    pub const LAMP_HEIGHT: f64 = 0.98;
 }

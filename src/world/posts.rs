@@ -12,7 +12,7 @@ impl World {
         let (ground, mut lamps) = (&self.ground, Vec::new());
         visit_lamps(&self.painter, &ground.land, key.bounds(), |lamp| {
             let is_on_page = PageKey::containing(lamp.foot, key.level) == key;
-            if is_on_page && self.is_clear(lamp.foot) && !ground.waters.contains(&ground.land, lamp.foot) {
+            if is_on_page && ground.land.atlas.is_clear(lamp.foot) && !ground.waters.contains(&ground.land, lamp.foot) {
                 lamps.push(lamp);
             }
         });

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::atlas::{is_road, is_within, stations};
+use super::atlas::stations;
 use super::ground::{Ground, Surface};
 use super::paint::{Conifers, Detail, Ink, is_open_sea, lamplight_about, longest_side};
 use super::raster::{Bounds, Cap, Field, Grid, Mask, Mix, floor, hash, unit};
 use super::{PageKey, Tree, World};
 use crate::cache::Weigh;
-use crate::city::{AreaKind, Line, LineKind};
+use crate::city::{AreaKind, LineKind};
 
 /// Trees are placed 256 m at a time.
 const LEVEL: u8 = 8;
@@ -112,26 +112,7 @@ impl World {
     /// Whether a mapped tree stands clear and dry.
     fn has_room(&self, point: DVec2, inks: &Field<Ink>) -> bool {
         let (Ground { land, waters }, water) = (&self.ground, inks.at(point).water());
-        (water == 0.0 || (water < 1.0 && !waters.contains(land, point))) && self.is_clear(point)
-    }
-
-    /// Of carriageways, streams, bridges and buildings.
-    pub(super) fn is_clear(&self, point: DVec2) -> bool {
-        let (land, here) = (&self.ground.land, Bounds::at(point));
-        let city = &land.atlas.city;
-        let is_in_the_way = |line: &Line| {
-            let traffic = line.bridge
-                || is_road(line.kind)
-                || matches!(line.kind, LineKind::Rail | LineKind::Stream | LineKind::River);
-            traffic && is_within(line, point, line.width_m / 2.0)
-        };
-        !land.atlas.lines.touching(here).into_iter().any(|line| is_in_the_way(&city.lines[line]))
-            && !land
-                .atlas
-                .buildings
-                .touching(here)
-                .into_iter()
-                .any(|building| city.buildings[building].outline.contains(point))
+        (water == 0.0 || (water < 1.0 && !waters.contains(land, point))) && land.atlas.is_clear(point)
     }
 
     fn mapped_seedlings(&self, key: PageKey) -> Vec<Seedling> {

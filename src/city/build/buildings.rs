@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::guess::{Character, Region, width_m};
 use super::palette;
-use super::parts::{Footprint, Group};
+use super::parts::{Footprint, Group, boxes, envelope};
 use super::surroundings::Survey;
 use crate::city::dice::Dice;
 use crate::city::tags::{BuildingTags, Kind, Material, Role};
@@ -134,9 +134,23 @@ fn remainder(mut whole: Solid, parts: &[Solid]) -> Vec<Solid> {
         whole = flattened(&whole, lowest_top_m);
     }
     let buried = |part: &&Solid| part.height_m < whole.height_m && part.min_height_m <= whole.min_height_m;
-    if !parts.iter().any(|part| buried(&part)) {
+    let left_out = Vec::from_iter(parts.iter().filter(buried).chain(on_piers(parts, whole.min_height_m)));
+    if left_out.is_empty() {
         return vec![whole];
     }
-    let pieces = rings::difference(&whole.plan, parts.iter().filter(buried).map(|part| &part.plan));
+    let pieces = rings::difference(&whole.plan, left_out.into_iter().map(|part| &part.plan));
     pieces.into_iter().filter(|plan| width_m(plan) > 0.3).map(|plan| Solid { plan, ..whole.clone() }).collect()
+}
+
+/// The raised parts that rest on two others or more, as a gate's lintel does. The space between those is open.
+fn on_piers(parts: &[Solid], base_m: f64) -> impl Iterator<Item = &Solid> {
+    let piers = parts.iter().enumerate().filter(|(_, part)| part.min_height_m <= base_m);
+    let piers = boxes(piers.map(|(index, part)| (index, &part.plan)));
+    parts.iter().filter(move |lintel| {
+        let holds = |pier: &&Solid| {
+            (pier.height_m - lintel.min_height_m).abs() < 0.5 && lintel.plan.contains(pier.plan.interior_point())
+        };
+        let near = piers.locate_in_envelope_intersecting(envelope(&lintel.plan)).map(|found| &parts[found.data]);
+        lintel.min_height_m > base_m && near.filter(holds).nth(1).is_some()
+    })
 }

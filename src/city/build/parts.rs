@@ -89,13 +89,13 @@ fn owners(outlines: &[&Polygon], parts: &[Footprint]) -> Vec<Option<usize>> {
     parts.par_iter().map(owner).collect()
 }
 
-fn boxes<'a>(plans: impl Iterator<Item = (usize, &'a Polygon)>) -> Boxes {
+pub fn boxes<'a>(plans: impl Iterator<Item = (usize, &'a Polygon)>) -> Boxes {
     RTree::bulk_load(
         plans.map(|(index, plan)| GeomWithData::new(Rectangle::from_aabb(envelope(plan)), index)).collect(),
     )
 }
 
-fn envelope(plan: &Polygon) -> AABB<[f64; 2]> {
+pub fn envelope(plan: &Polygon) -> AABB<[f64; 2]> {
     let (min, max) = plan.bounds();
     AABB::from_corners(min.to_array(), max.to_array())
 }

@@ -5,6 +5,7 @@
 
 mod camera;
 mod ground;
+mod halos;
 mod items;
 mod lighting;
 mod mirrors;
@@ -200,6 +201,11 @@ impl Planner {
         if let Some(images) = images {
             (environment.mirrors, environment.mirror_columns) = (frame.len() as f32, images.columns as f32);
             frame.extend(images.words);
+        }
+        if detailed && in_color && environment.lights > 0.0 {
+            let halos = halos::halos(world, &camera, &volume);
+            (environment.halos, environment.halo_count) = (frame.len() as f32, halos.len() as f32);
+            frame.extend(halos.as_flattened());
         }
         frame[..ENVIRONMENT].copy_from_slice(bytemuck::cast_slice(&[camera.projection]));
         frame[ENVIRONMENT..][..size_of::<Environment>() / 4].copy_from_slice(bytemuck::cast_slice(&[environment]));

@@ -12,8 +12,16 @@ const BANK_M: f32 = 14_000.0;
 const FRINGE_M: f32 = 350.0;
 
 /// Each size of billow: its width, its weight and its heading.
-const BILLOWS: [(f32, f32, [f32; 2]); 4] =
-    [(9000.0, 0.5, [0.6, 0.8]), (3700.0, 0.5, [0.96, -0.28]), (1500.0, 0.4, [0.28, 0.96]), (600.0, 0.3, [0.8, -0.6])];
+const BILLOWS: [(f32, f32, [f32; 2]); 4] = [
+    (12_000.0, 0.43, [0.6, 0.8]),
+    (5000.0, 0.47, [0.96, -0.28]),
+    (2050.0, 0.42, [0.8, 0.6]),
+    (820.0, 0.35, [0.38, -0.925]),
+];
+
+/// The metres in a unit of their height, and the levels at which a view is held against them.
+const RELIEF_M: f32 = 540.0;
+const STEPS: usize = 7;
 
 /// The share of the air down to the land that lies above the cloud, in clear weather and in overcast.
 const AIR_ABOVE: [f32; 2] = [0.3, 0.5];
@@ -37,19 +45,24 @@ impl<L: Lanes> Shader<'_, L> {
         let per_fall = 1.0 / fall.max(0.05);
         // Where the view meets the top, whatever lies below.
         let place = self.place(point) - point.view * ((env.rim_cloud_top_m() - altitude_m) * per_fall);
-        let (billows, at) = (billows(place, point, per_fall), place * (1.0 / BANK_M));
-        let banks = noise(at.x, at.z) * 0.21 + noise(at.x * 2.3 + at.z, at.z * 2.3 - at.x) * 0.14;
-        let top_m = (banks + billows.y * 0.28 + rim.sqrt()) * env.rim_cloud_top_m();
+        let at = place * (1.0 / BANK_M);
+        let banks = noise(at.x, at.z) * 0.21 + noise(at.x * 2.3 + at.z, at.z * 2.3 - at.x) * 0.14 + rim.sqrt();
+        // No billow is higher than 1.1, and they are too dear to find for land that stands clear.
+        let is_low = rim.gt(0.04) & altitude_m.lt((banks + 1.1 * 0.28) * env.rim_cloud_top_m());
+        let billows = when!(is_low, l.v3([0.0; 3]), billows(place, point, per_fall));
+        let top_m = (banks + billows.y * 0.28) * env.rim_cloud_top_m();
         let cover = (top_m - altitude_m).ramp(0.0, FRINGE_M).smooth() * rim.ramp(0.04, 0.6) * env.rim_cloud();
 
-        let normal = (point.up - V3::new(billows.x, l.f(0.0), billows.z) * 0.32).normalize();
+        let normal = (point.up - V3::new(billows.x, l.f(0.0), billows.z) * 0.24).normalize();
         // Light goes some way round a billow.
-        let direct = air.sunlight * (normal.dot(env.sun()) * 0.6 + 0.07).max(0.0)
+        let direct = air.sunlight * (normal.dot(env.sun()) * 0.6 + 0.1 + billows.y * 0.22).max(0.0)
             + env.moonlight() * (normal.dot(env.moon()) * 0.35 + 0.25).max(0.0);
-        let sky = env.sky_above() * (billows.y * 0.45 + 1.0)
+        // Under a high sun its tops are the whitest thing in view.
+        let direct = direct * (env.sun().dot(point.up).ramp(0.15, 0.7) * (billows.y + 0.8) + 1.0).max(0.3);
+        let sky = env.sky_above() * (billows.y * 0.5 + 1.0)
             + env.sky_sunward() * (normal.dot(env.sunward()) * 2.0 + 0.5).max(0.0);
         // Moonlight is raised to keep the land legible, which cloud does not need.
-        let cloud = (direct + sky) * ((0.58 - env.lights() * 0.41) * (1.0 - env.cloudiness() * 0.22));
+        let cloud = (direct + sky) * ((0.6 - env.lights() * 0.41) * (1.0 - env.cloudiness() * 0.22));
         // In the moon's blue it would look like water.
         let cloud = cloud.mix(V3::splat(cloud.y), env.lights() * 0.28);
         let above = env.cloudiness() * (AIR_ABOVE[1] - AIR_ABOVE[0]) + AIR_ABOVE[0];
@@ -62,22 +75,35 @@ impl<L: Lanes> Shader<'_, L> {
     }
 }
 
-/// Their height, in y, between their slopes to the east and south. The view runs `per_fall` metres for each that it falls.
+/// The height at which the view meets them, in y, between their slopes to the east and south there. It runs `per_fall`
+/// metres for each that it falls. Near billows hide the hollows behind them, which is what parts cloud from dunes.
 #[inline(always)]
-fn billows<L: Lanes>(mut place: V3<L>, point: &Point<L>, per_fall: F<L>) -> V3<L> {
-    let (none, mut sum) = (per_fall.0.v3([0.0; 3]), per_fall.0.v3([0.0; 3]));
+fn billows<L: Lanes>(top: V3<L>, point: &Point<L>, per_fall: F<L>) -> V3<L> {
+    let (l, run_m) = (per_fall.0, per_fall.min(12.0) * RELIEF_M);
+    let (mut sum, mut open) = (l.v3([0.0; 3]), l.f(1.0));
+    for step in 0..STEPS {
+        let level = (0.5 - step as f32 / (STEPS - 1) as f32) * 1.1;
+        let here = when!(open.gt(0.0), sum, heaps(top - point.view * (run_m * level), point.pixel_m * per_fall));
+        let met = if step + 1 < STEPS { (here.y - level).ramp(-0.13, 0.22) * open } else { open };
+        (sum, open) = (V3::new(here.x, (here.y + level) * 0.5, here.z) * met + sum, open - met);
+    }
+    sum
+}
+
+/// The billows' height, between their slopes, less those that a pixel of this length cannot show.
+#[inline(always)]
+fn heaps<L: Lanes>(place: V3<L>, pixel_m: F<L>) -> V3<L> {
+    let mut sum = pixel_m.0.v3([0.0; 3]);
     for (size_m, weight, [cos, sin]) in BILLOWS {
-        let visible = (point.pixel_m * per_fall * (1.0 / size_m)).ramp(0.7, 0.3) * weight;
-        let billow = when!(visible.gt(0.0), none, {
+        let visible = (pixel_m * (0.43 / size_m)).ramp(0.7, 0.3) * weight;
+        sum = when!(visible.gt(0.0), sum, {
             let (x, y) = (place.x * cos + place.z * sin, place.z * cos - place.x * sin);
-            let (height, along, across) = noise_with_slope(x * (1.0 / size_m), y * (1.0 / size_m));
+            // The larger billows bend the lattice, whose lines would show as rays.
+            let (height, along, across) = noise_with_slope(x * (1.0 / size_m) + sum.y, y * (1.0 / size_m) - sum.y);
             // Folded, the noise has round tops with folds between them.
             let signed = V3::new(along * cos - across * sin, height, along * sin + across * cos);
-            (signed * (height.ramp(-0.3, 0.3) * 2.8 - 1.4) - V3::new(none.x, none.y + 0.5, none.z)) * visible
+            (signed * (height.ramp(-0.3, 0.3) * 2.8 - 1.4) - pixel_m.0.v3([0.0, 0.5, 0.0])) * visible + sum
         });
-        // A high billow meets the view sooner, which stands it up from the plain.
-        place = place - point.view * (billow.y * per_fall * (size_m * 0.09));
-        sum = sum + billow;
     }
     sum
 }

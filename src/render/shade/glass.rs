@@ -1,6 +1,6 @@
 //! What windows mirror: the sky and a haze of roofs, and in a near curtain wall the buildings before it.
 
-use super::face::Face;
+use super::face::{Face, stripes};
 use super::rooms::room_luck;
 use super::wall::OnWall;
 use super::{Point, Shader};
@@ -9,6 +9,10 @@ use crate::lanes::{F, Lanes, V3, hash, mergeable, noise, unit_from_hash, when};
 
 /// The width and height of a run of panes in a curtain wall.
 const RUN_M: [f32; 2] = [6.0, 15.0];
+
+/// The width of a mirrored house, and of its bays and storeys.
+const HOUSE_M: f32 = 17.0;
+const WINDOW_PITCH_M: f32 = 3.4;
 
 mergeable! {
     /// The share that is sky, and the light of the town that is the rest.
@@ -33,6 +37,11 @@ impl<L: Lanes> Shader<'_, L> {
             sky: (at.view_y + warp - skyline_sin).ramp(-0.6, 0.05).squared(),
             town: self.env.mirrored_town() * (skyline_sin * 0.5 + 0.75),
         };
+        let nearness = (!face.is(Pattern::Glass)).keep(at.pixel_x_m.ramp(0.25, 0.1));
+        let vague = when!(nearness.gt(0.0), vague, {
+            let (sky, tone) = opposite(face, at, warp);
+            Outlook { sky: vague.sky.mix(sky, nearness), town: vague.town * self.l.f(1.0).mix(tone, nearness) }
+        });
         when!(face.is(Pattern::Glass), vague, {
             // From above, a tower mirrors more sky the higher it rises, and a haze of roofs, lighter and darker.
             let drift_m = at.per_facing.min(4.0) * 60.0;
@@ -51,10 +60,28 @@ impl<L: Lanes> Shader<'_, L> {
 
     #[inline(always)]
     pub(super) fn in_glass(self, rise: F<L>, sunward: F<L>, outlook: Outlook<L>) -> V3<L> {
-        let env = self.env;
-        let low = env.low_away().mix(env.low_sunward(), (sunward * 0.5 + 0.5).squared().squared());
-        let sky = low.mix(env.high_sky(), rise.ramp(-0.25, 0.6).max(0.3));
+        let sky = self.low_sky(sunward).mix(self.env.high_sky(), rise.ramp(-0.25, 0.6).max(0.3));
         // Coatings are never neutral, or a tower would vanish against the sky.
         outlook.town.mix(sky.mix(V3::splat(sky.y), self.l.f(0.35)), outlook.sky)
     }
+}
+
+/// A row of houses where the wall's blocker stands, as a near window mirrors it: the share that is sky above them, and
+/// a factor on their light.
+#[inline(always)]
+fn opposite<L: Lanes>(face: &Face<L>, at: &OnWall<L>, warp: F<L>) -> (F<L>, F<L>) {
+    let (l, path_m) = (warp.0, face.blocker_distance_m().max(8.0) * at.per_facing.min(8.0));
+    let (x_m, y_m) = (at.view_x * path_m + at.x_m, (at.view_y + warp * 0.3) * path_m + at.y_m);
+    // Glass blurs a little, which also keeps the image from shimmering.
+    let pixel_m = at.pixel_x_m * 4.0 + 0.12;
+    let (house, per_pixel_m) = (x_m * (1.0 / HOUSE_M), 1.0 / pixel_m);
+    let luck = hash(hash(face.seed + house.floor().truncate()));
+    let height_m = face.blocker_height_m() * (luck.field(24, 8) * (0.8 / 255.0) + 0.6);
+    let roofs = ((y_m - height_m) * per_pixel_m + 0.5).saturate();
+    let sky = roofs.max(face.blocker_height_m().ramp(4.0, 1.0)) * y_m.ramp(-1.0, 1.0);
+    let pixel = pixel_m * (1.0 / WINDOW_PITCH_M);
+    let windows = stripes(x_m * (1.0 / WINDOW_PITCH_M), l.f(0.5), pixel, 1.0 / pixel)
+        * stripes(y_m * (1.0 / WINDOW_PITCH_M), l.f(0.55), pixel, 1.0 / pixel)
+        * y_m.ramp(-1.0, 1.0);
+    (sky, (luck.field(16, 8) * (1.2 / 255.0) + 0.8) * (1.0 - windows * 0.7))
 }

@@ -1,5 +1,6 @@
 //! The ground: its painted layers, blended into the parent page's, with finer texture on top.
 
+use super::grain::{GRAIN_M, grainy};
 use super::vertex::morph;
 use super::{Material, Point, Shader, color, texture};
 use crate::lanes::{F, Lanes, U, V3, mergeable, when};
@@ -53,10 +54,12 @@ impl<L: Lanes> Shader<'_, L> {
         // Between the pixel's width and its length on the ground.
         let grain_m = point.pixel_m * (per_facing.min(5.0) * 0.45 + 0.55);
 
-        material.albedo = when!(self.detailed() & grain_m.lt(0.06), material.albedo, {
-            material.albedo * texture::grain(point.position + self.env.eye_wrapped(), grain_m, material.albedo)
+        material.albedo = when!(self.detailed() & grain_m.lt(GRAIN_M), material.albedo, {
+            grainy(material.albedo, point, point.position + self.env.eye_wrapped(), grain_m)
         });
-        let bumpiness = shape.last * (255.0 / 127.0) - 1.0;
+        // On a far crest, stones that are seen edge on would be a dotted fringe.
+        let edge_on = per_facing.ramp(3.0, 6.0) * point.pixel_m.ramp(6.0, 9.0);
+        let bumpiness = (shape.last * (255.0 / 127.0) - 1.0).max(edge_on - 1.0);
         material = when!(
             self.detailed() & texture::has_bumps(point.pixel_m, bumpiness),
             material,

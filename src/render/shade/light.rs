@@ -109,10 +109,7 @@ impl<L: Lanes> Shader<'_, L> {
         // What hides the sky is itself lit, so shade is never black.
         // An eye that is down in the street adapts to it, but for its deepest corners.
         let adapted = point.distance_m.ramp(300.0, 40.0) * (material.openness * 3.2 + 0.38).min(1.15);
-        // That light falls off down a street's walls, which a draft leaves even.
-        let falloff =
-            (point.position.dot(point.up).ramp(-2.0, 26.0) * 0.9 - 0.55) * (1.0 - rise.max(0.0)) * env.detailed() + 1.0;
-        let hidden = (1.0 - material.openness) * (adapted * falloff + 0.18);
+        let hidden = (1.0 - material.openness) * (adapted * material.fill + 0.18);
         let below = (0.5 - rise * 0.5) * (material.openness * 0.6 + 0.4);
         let bounced = env.bounce() * below + env.mirrored_town() * hidden;
         // In a mountain's shadow, nothing near is sunlit.

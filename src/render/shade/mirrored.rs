@@ -42,7 +42,7 @@ impl<L: Lanes> Shader<'_, L> {
         when!((nearness * env.mirror_columns()).gt(0.0), far, {
             let along = up.cross(face.normal).normalize();
             let (_, across, rise) = noise_with_slope(at.x_m * 0.6 + warp * 40.0, at.y_m * 0.4);
-            let wobble = at.pixel_x_m.ramp(0.25, 0.06) * WOBBLE_RAD;
+            let wobble = at.pixel_x_m.ramp(0.25, 0.06) * at.y_m.ramp(2.0, 6.0).max(0.25) * WOBBLE_RAD;
             let view = point.view + along * (across * wobble) + up * (rise * wobble);
 
             let (x, y) = (view.dot(env.sunward()), view.dot(up.cross(env.sunward())));

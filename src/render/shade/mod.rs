@@ -8,7 +8,9 @@ pub mod color;
 mod face;
 mod far_lamps;
 mod glass;
+mod grain;
 mod ground;
+mod halos;
 mod interior;
 mod lamplight;
 mod light;
@@ -64,6 +66,8 @@ mergeable! {
         normal: V3<L>,
         /// The share of the sky's light that arrives.
         openness: F<L>,
+        /// A factor on the light that an eye in the street finds in its shade.
+        fill: F<L>,
         /// The share that shadows too small to be drawn leave in the sun.
         sunlit: F<L>,
         /// Light that leaves whatever the sun does: lamps, and what glass mirrors.
@@ -84,9 +88,9 @@ impl<L: Lanes> Material<L> {
     #[inline(always)]
     fn matte(albedo: V3<L>, normal: V3<L>, openness: F<L>) -> Self {
         let zero = openness.0.f(0.0);
-        let (glow, [sunlit, shadow_blur]) = (V3::splat(zero), [openness.0.f(1.0); 2]);
+        let (glow, [fill, sunlit, shadow_blur]) = (V3::splat(zero), [openness.0.f(1.0); 3]);
         let [glint, mirror, shadow_lift, shadow_reach_m] = [zero; 4];
-        Self { albedo, normal, openness, sunlit, glow, glint, mirror, shadow_lift, shadow_reach_m, shadow_blur }
+        Self { albedo, normal, openness, fill, sunlit, glow, glint, mirror, shadow_lift, shadow_reach_m, shadow_blur }
     }
 }
 
@@ -200,6 +204,11 @@ impl<'a, L: Lanes> Shader<'a, L> {
             stage!(false, class::SKY, work.sun_seen = work.sun_seen * self.filter(&work.taps[0]));
         }
         for work in batch.iter_mut() {
+            work.light.in_shade = when!(
+                self.env.halo_count().gt(0.0),
+                work.light.in_shade,
+                work.light.in_shade + self.halos(&work.point)
+            );
             let [x_px, y_px] = work.fragment.in_picture_px(corner_px);
             let display = color::tone_map(work.light.from_sun * work.sun_seen + work.light.in_shade);
             work.color = color::encode(display, x_px, y_px) * (work.fragment.spot >> SPOT_QUARTERS_SHIFT);

@@ -38,7 +38,7 @@ const TOWERS: Lots = Lots {
 const FADE_M: [f32; 2] = [13.0, 7.5];
 const DISTRICT_M: f32 = 620.0;
 const STOREY_M: f32 = 3.4;
-const BAY_M: f32 = 5.3;
+const BAY_M: f32 = 3.6;
 
 impl<L: Lanes> Shader<'_, L> {
     /// `floor` is the byte for the altitude that the boxes stand at, from 0 to 1.
@@ -95,7 +95,7 @@ impl<L: Lanes> Shader<'_, L> {
         let (height_m, pixel) = (travel_m * point.view.dot(point.up), point.pixel_m * (1.0 / STOREY_M));
         let along_m = ray.foot_m[0] + ray.foot_m[1] + (ray.heading[0] + ray.heading[1]) * travel_m;
         let at = [along_m * (1.0 / BAY_M), height_m * (1.0 / STOREY_M)];
-        let windows = far_windows(at, [pixel * 0.9, pixel], [1.1 / pixel, 1.0 / pixel]) * 0.5
+        let windows = far_windows(at, [pixel * 1.3, pixel], [0.77 / pixel, 1.0 / pixel]) * 0.5
             + env.towers() * (seen.luck.field(8, 2) * 0.08 + 0.04);
         let walls = linear_sum(seen.walls, walled) * (1.0 - windows);
         // With no detail to break them up, strong colours would look like toy bricks.
@@ -111,8 +111,12 @@ impl<L: Lanes> Shader<'_, L> {
         let walls_beyond = street * point.view.dot(point.up).ramp(-0.3, -0.1) * 0.6;
         let glow = when!(env.lights().gt(0.0), ground.glow * bare, {
             let pixel = pixel.max(0.5);
-            let rooms = sparkle(at, [pixel * 0.9, pixel], seen.luck, env.lights() * 0.22 / pixel.squared().max(1.0))
-                * (walled * 0.85);
+            let rooms = sparkle(
+                [at[0] * 0.7, at[1]],
+                [pixel * 0.9, pixel],
+                seen.luck,
+                env.lights() * 0.22 / pixel.squared().max(1.0),
+            ) * (walled * 0.85);
             let lamps = walls * self.street_light(height_m) * env.lights();
             l.v3([0.95, 0.64, 0.34]) * rooms
                 + lamps

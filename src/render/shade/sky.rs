@@ -45,6 +45,12 @@ impl<L: Lanes> Shader<'_, L> {
         lower.mix(upper, y - row)
     }
 
+    /// The sky near the horizon, roughly, from the cosine of its azimuth from the sun.
+    #[inline(always)]
+    pub(super) fn low_sky(self, sunward: F<L>) -> V3<L> {
+        self.env.low_away().mix(self.env.low_sunward(), (sunward * 0.5 + 0.5).squared().squared())
+    }
+
     /// The angle that a pixel spans. A parallel view sees one point of the sky, so any small angle serves it.
     #[inline(always)]
     pub(super) fn pixel_rad(self) -> F<L> {

@@ -1,8 +1,8 @@
-//! Detail on the ground that is finer than any painted layer: grit, stones and the crowns of far woods.
+//! Detail on the ground that is finer than any painted layer: stones and the crowns of far woods.
 
 use super::rock::{crags, gullies, ledges};
 use super::{Material, Point};
-use crate::lanes::{F, Lanes, M, V3, noise, noise_with_slope, when};
+use crate::lanes::{F, Lanes, M, V3, noise_with_slope, when};
 use crate::render::layout::quarter_turns;
 
 /// About a crown's width, and the smallest stone.
@@ -28,20 +28,6 @@ const NO_STONES_M: f32 = 26.0;
 #[inline(always)]
 pub(super) fn has_bumps<L: Lanes>(pixel_m: F<L>, texture: F<L>) -> M<L> {
     (texture.gt(0.02) & pixel_m.lt(NO_CROWNS_M)) | (texture.lt(-0.02) & pixel_m.lt(NO_STONES_M))
-}
-
-/// Grit and stains in paving, and blades in grass.
-#[inline(always)]
-pub(super) fn grain<L: Lanes>(place: V3<L>, pixel_m: F<L>, albedo: V3<L>) -> F<L> {
-    let greenness = (albedo.y / (albedo.z + 0.01)).ramp(1.1, 2.2);
-    let fine = noise(place.x * 64.0, place.z * 64.0) * pixel_m.ramp(0.016, 0.006);
-    let coarse = noise(place.x * 16.0 + place.z * 4.0, place.z * 16.0 - place.x * 4.0) * pixel_m.ramp(0.06, 0.02);
-    let stains = noise(place.x + place.z * 0.5, place.z - place.x * 0.5) * pixel_m.ramp(0.06, 0.03);
-    // Tyres wear markings through in patches.
-    let worn = (stains * 0.7 + coarse * 0.55 + fine * 0.5).ramp(0.15, 1.0)
-        * albedo.z.ramp(0.42, 0.55)
-        * albedo.z.ramp(0.74, 0.68);
-    (fine + coarse * 0.6 + stains * 0.7) * (greenness * 0.17 + 0.13) + 1.0 - worn * 0.6
 }
 
 /// Bumps as small as the pixel can show. `texture` is 1 in a wood, where they are crowns with dark gaps, and -1 on
@@ -98,7 +84,7 @@ pub(super) fn bumpy<L: Lanes>(
 /// side, where noise that lay on the ground would be foreshortened into strokes. So it is cast along the view, which
 /// falls by `fall` a metre. To hold still, it is blended from the nearest few fixed directions and sizes.
 #[inline(always)]
-fn standing_noise<L: Lanes>(place: V3<L>, view: V3<L>, fall: F<L>, size_m: F<L>) -> V3<L> {
+pub(super) fn standing_noise<L: Lanes>(place: V3<L>, view: V3<L>, fall: F<L>, size_m: F<L>) -> V3<L> {
     let (l, per_m) = (fall.0, size_m.per_power_of_two());
     let (heading, pitch) = (quarter_turns(view.z, -view.x) * HEADINGS, fall * (PITCHES * 0.9999));
     let [a, b, c] = [heading.fract(), pitch.fract(), size_m * per_m - 1.0];

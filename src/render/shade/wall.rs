@@ -111,8 +111,10 @@ impl<L: Lanes> Shader<'_, L> {
                 self.windows(point, &face, &at, Glazed { glow: lamplight, ..masonry }, skyline_sin)
             })
         });
+        // Light falls off down a street's walls, which a draft leaves even.
+        let fill = (face.offset.dot(point.up).ramp(0.0, 28.0) * 0.9 - 0.55) * self.env.detailed() + 1.0;
         let material =
-            Material { glow, glint, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) };
+            Material { glow, glint, fill, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) };
         when!(tiny.gt(0.0), material, {
             Material {
                 // All but the lowest stand in their neighbours' shade.

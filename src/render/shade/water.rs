@@ -70,19 +70,25 @@ impl<L: Lanes> Shader<'_, L> {
             * ((shoreward - 1.25).max(0.12) * share * (mirror * 1.2 + 0.16) / (lamplight.x * 9.0 + 1.0))
             + image.light
                 * ((shoreward.squared().min(3.0) * 0.3 + 0.55) * (mirror + share * (self.env.lights() * 0.05 + 0.02)));
+        let low_sun = self.env.sun().dot(point.up).ramp(0.42, 0.14) * (1.0 - self.env.lights()) * share;
+        let sheen = when!(low_sun.gt(0.0), self.l.v3([0.0; 3]), {
+            self.sheen(level_view, shoreward, mirror) * (gusts * sky * low_sun)
+        });
+        let depths = 1.0 - low_sun * 0.25;
         Material {
             // Its blue is partly the sky's.
             albedo: ground.albedo.mix(V3::splat(ground.albedo.y), self.env.cloudiness().squared() * share * 0.5)
-                * (1.0 - mirror),
+                * ((1.0 - mirror) * depths),
             normal,
             // The water's own green tells it from paving, above all where it mirrors a grey sky.
             glow: ground.glow * (1.0 - share)
                 + self.env.sky_above()
-                    * (self.l.v3([0.022, 0.038, 0.04]) * (share * (1.0 - self.env.cloudiness() * 0.5))
+                    * (self.l.v3([0.022, 0.038, 0.04]) * (share * depths * (1.0 - self.env.cloudiness() * 0.5))
                         + self.l.v3([0.04, 0.145, 0.19]) * (mirror.min(0.25) * self.env.cloudiness()))
                     * (1.0 - shelter * 0.55)
                 + self.env.mirrored_town() * (mirror * shore * 0.3)
-                + lamps,
+                + lamps
+                + sheen,
             glint: self.highlight(
                 point,
                 (normal + level_view * lean).normalize(),
@@ -90,9 +96,19 @@ impl<L: Lanes> Shader<'_, L> {
                 unresolved * 0.11 + 0.05,
             ) * mirror,
             // A grey sky at full strength would make water look like paving.
-            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.45),
+            mirror: mirror * sky * (1.0 - self.env.cloudiness() * 0.45) * (1.0 - low_sun * 0.2),
             ..ground
         }
+    }
+
+    /// The low sky on the backs of the waves, which is all that carries a low sun's colour to the water.
+    #[inline(always)]
+    fn sheen(self, level_view: V3<L>, shoreward: F<L>, mirror: F<L>) -> V3<L> {
+        let (env, sunward) = (self.env, level_view.dot(self.env.sunward()));
+        let low = self.low_sky(sunward) * 0.7 + env.sun_at_eye() * (sunward.ramp(0.58, 1.0).squared() * 4.5 + 0.12);
+        // A steep view gets none, or gold and blue would make a river as grey as its quays.
+        let grazing = (mirror * 0.5 - 0.018).max(0.0);
+        low * ((shoreward.squared().min(4.0) * 0.17 + 0.43) * grazing * (1.0 - env.cloudiness() * 0.6))
     }
 
     /// From the picture that `plan::streaks` draws, swayed by the ripples.

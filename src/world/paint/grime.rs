@@ -26,7 +26,7 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land) {
         .collect();
     let mut feet = Vec::new();
     visit_lamps(painter, land, grid.bounds().padded(WASHES_M[0]), |lamp| {
-        feet.push([lamp.foot, lamp.foot.lerp(lamp.head, 0.01)])
+        feet.extend(atlas.is_clear(lamp.foot).then_some([lamp.foot, lamp.foot.lerp(lamp.head, 0.01)]))
     });
     for reach_m in WASHES_M {
         feet.iter().for_each(|foot| canvas.mask.stroke(foot, reach_m * 0.8 + 0.3, Cap::Round));

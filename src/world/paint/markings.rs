@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::canvas::Canvas;
-use super::{Painter, palette};
+use super::{Painter, palette, wear};
 use crate::city::{Line, LineKind};
 use crate::world::atlas::{is_road, offset, stations};
 use crate::world::ground::Land;
@@ -33,10 +33,7 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, near: &[usize]
     }
     let marked = near.iter().map(|&index| (index, &land.atlas.city.lines[index]));
     let marked = marked.filter(|(_, line)| line.kind == LineKind::Crossing || (is_road(line.kind) && line.lanes > 0));
-    if grid.cell_m() <= 0.5 {
-        marked.clone().filter(|(_, line)| is_road(line.kind)).for_each(|(_, line)| add_wear(canvas, line));
-        canvas.wash(palette::TYRE_MARKS, 0.3);
-    }
+    wear::paint_lanes(canvas, marked.clone().map(|(_, line)| line).filter(|line| is_road(line.kind)));
     for (index, line) in marked {
         let is_crossing = line.kind == LineKind::Crossing;
         let stretches = painter.notes[index]
@@ -50,18 +47,6 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, near: &[usize]
         }
     }
     canvas.wash(palette::MARKING, 0.9);
-}
-
-/// The darker strip down the middle of each lane.
-fn add_wear(canvas: &mut Canvas, line: &Line) {
-    let lane_m = line.width_m / f64::from(line.lanes);
-    for lane in 0..line.lanes {
-        canvas.mask.stroke(
-            &offset(&line.points, (f64::from(lane) + 0.5) * lane_m - line.width_m / 2.0),
-            1.1,
-            Cap::Butt,
-        );
-    }
 }
 
 fn add_zebra(canvas: &mut Canvas, points: &[DVec2]) {

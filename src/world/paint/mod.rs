@@ -14,6 +14,7 @@ mod roads;
 mod seafront;
 mod town;
 mod water;
+mod wear;
 
 use std::sync::OnceLock;
 

@@ -1,7 +1,7 @@
 //! Streams, paths, roads and railways. Each layer is one union of shapes, which is what keeps junctions clean.
 
 use super::canvas::Canvas;
-use super::{Detail, Ink, Painter, areas, corners, markings, natural, palette};
+use super::{Detail, Ink, Painter, areas, corners, markings, natural, palette, wear};
 use crate::city::{Line, LineKind};
 use crate::world::atlas::{is_road, offset, stations};
 use crate::world::ground::Land;
@@ -79,7 +79,7 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
         _ => pavement_m(index, line).map(|pavement_m| line.width_m + 2.0 * pavement_m),
     });
     for &index in near.iter().filter(|_| close) {
-        pavement_m(index, &lines[index]).inspect(|&width_m| paint_slabs(canvas, &lines[index], width_m));
+        pavement_m(index, &lines[index]).inspect(|&width_m| wear::paint_slabs(canvas, &lines[index], width_m));
     }
     layer(canvas, palette::BALLAST, &of(&[Rail]));
     layer(canvas, palette::LANE, &of(&[Service]));
@@ -90,8 +90,13 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
         }
     };
     // A kerb's face is painted as wide as it looks from the street.
-    let kerb = [(palette::KERB, 0.62), (palette::KERB_FACE, 0.4), (palette::GUTTER, 0.08)];
-    for (ink, margin_m) in kerb.into_iter().filter(|_| close) {
+    let kerb = [palette::KERB, palette::KERB_FACE, palette::GUTTER].into_iter().zip(wear::KERB_M);
+    for (ink, margin_m) in kerb.filter(|_| close) {
+        if ink == palette::GUTTER {
+            let kerbed = near.iter().filter(|&&index| pavement_m(index, &lines[index]).is_some());
+            kerbed.for_each(|&index| wear::add_kerb_joints(canvas, &lines[index]));
+            canvas.wash(ink, 0.6);
+        }
         add_corners(canvas, margin_m);
         layer(canvas, ink, &|index, line| pavement_m(index, line).map(|_| line.width_m + 2.0 * margin_m));
     }
@@ -102,24 +107,6 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, detail: Detail
         paint_rails(canvas, near.iter().map(|&line| &lines[line]).filter(|line| matches!(line.kind, Rail | Tram)));
         areas::paint_far_trees(canvas, land, &near);
     }
-}
-
-/// Both pavements, over those of any street that they meet. The road is painted over the middle.
-fn paint_slabs(canvas: &mut Canvas, line: &Line, pavement_m: f64) {
-    let half_m = line.width_m / 2.0 + pavement_m;
-    canvas.mask.stroke(&line.points, half_m * 2.0, Cap::Butt);
-    canvas.fill(palette::PAVING);
-    for course in (1..).map(|course| f64::from(course) * 1.5).take_while(|&out_m| out_m < pavement_m) {
-        for side in [-1.0, 1.0] {
-            canvas.mask.stroke(&offset(&line.points, side * (line.width_m / 2.0 + course)), 0.024, Cap::Butt);
-        }
-    }
-    stations(&line.points, 0.5, 1.5, canvas.grid().bounds().padded(half_m), |_, place, direction| {
-        for side in [direction.perp(), -direction.perp()] {
-            canvas.bar(place + side * (half_m - pavement_m / 2.0), side * pavement_m / 2.0, 0.012);
-        }
-    });
-    canvas.fill(palette::JOINT);
 }
 
 fn paint_rails<'a>(canvas: &mut Canvas, lines: impl Iterator<Item = &'a Line> + Clone) {

@@ -53,6 +53,16 @@ fn the_rest_of_an_outline_is_drawn_round_small_parts() {
 }
 
 #[test]
+fn the_space_under_a_lintel_is_open_where_its_piers_are_mapped() {
+    let lintel = ("min_height=15|height=21", rectangle(0.0, 0.0, 12.0, 10.0));
+    let [west, east] = [0.0, 10.0].map(|x_m| ("height=15", rectangle(x_m, 0.0, x_m + 2.0, 10.0)));
+    let gate = solids("building=yes|height=12", &[lintel.clone(), west.clone(), east]);
+    assert_eq!(gate[0], way(1, 80.0, 0.0, 12.0));
+    // One pier could not hold it up, so the rest of the building does.
+    assert_eq!(solids("building=yes|height=15", &[lintel, west])[0], way(1, 200.0, 0.0, 15.0));
+}
+
+#[test]
 fn an_outline_holds_up_parts_that_are_all_raised() {
     let dome = [("min_height=9|height=15|roof:shape=dome", rectangle(0.0, 0.0, 20.0, 10.0))];
     assert_eq!(solids("building=yes|height=15", &dome), [way(1, 200.0, 0.0, 9.0), way(2, 200.0, 9.0, 15.0)]);

@@ -31,7 +31,11 @@ const CLEARANCE_M: f32 = 0.3;
 /// A slope that no view reaches.
 const LIMITLESS: f32 = 1e9;
 
-const STREET_ALBEDO: f32 = 0.14;
+/// Of a road and its pavements, and the lamplight on both at night.
+const STREET_ALBEDOS: [f32; 2] = [0.1, 0.3];
+const STREET_LAMPS: Vec3 = Vec3::new(0.8, 0.56, 0.32);
+const PAVEMENT_SHARE: f32 = 0.2;
+
 const CACHE_BYTES: usize = 16 << 20;
 
 /// The walls of each chunk.
@@ -106,7 +110,8 @@ impl Street<'_> {
         let images = self.sheets.iter().enumerate().filter_map(|(wall, sheet)| Some((wall, mirror.image_of(sheet)?)));
         let images: Vec<_> = images.filter(|(_, image)| image.nearest_m() < IMAGES_FADE_M[1]).collect();
         let crossings = self.fan.crossings(mirror, images.iter().map(|image| &image.1));
-        let street_light = self.on_level(Vec3::splat(STREET_ALBEDO), 0.4);
+        let [road, pavement] = STREET_ALBEDOS
+            .map(|albedo| self.on_level(Vec3::splat(albedo), 0.7) + STREET_LAMPS * (albedo * self.light.lights));
         for (column, slopes) in shown {
             let (mut gaps, mirror_m) = (Gaps::new(slopes), mirror.distance_m(self.fan.direction(column)));
             for &(distance_m, image) in crossings.of(column).iter().filter(|hit| hit.0 > mirror_m + CLEARANCE_M) {
@@ -125,9 +130,14 @@ impl Street<'_> {
                     spans.push((column, Span { slopes, color: color(light, share), wall }));
                 });
                 if !wall.is_raised {
-                    gaps.fill([f32::MIN, bottom], |slopes| {
-                        spans.push((column, Span { slopes, color: color(street_light, share), wall: None }));
-                    });
+                    // The street has a pavement at each side, as wide as a share of the way across it.
+                    let across = |share: f32| image.slopes(mirror_m + (distance_m - mirror_m) * share)[0];
+                    let tops = [across(PAVEMENT_SHARE), across(1.0 - PAVEMENT_SHARE), bottom];
+                    for (top, light) in tops.into_iter().zip([pavement, road, pavement]) {
+                        gaps.fill([f32::MIN, top.min(bottom)], |slopes| {
+                            spans.push((column, Span { slopes, color: color(light, share), wall: None }));
+                        });
+                    }
                 }
             }
             gaps.fill(slopes, |slopes| spans.push((column, Span { slopes, color: [0; 4], wall: None })));
