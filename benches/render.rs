@@ -67,8 +67,14 @@ fn effects(criterion: &mut Criterion) {
         criterion.bench_function(&format!("effect/{name}"), |bench| bench.iter(|| stages.shade()));
     };
     cases.into_iter().for_each(|(name, keys, without)| time(name, demo(keys, widest()), without));
-    // The demo's own view has no outskirts, no DEM and no near glass.
-    for (name, effect) in [("outskirts", Effect::Outskirts), ("rim", Effect::Mist), ("curtain", Effect::Mirrors)] {
+    // The demo's own view has no outskirts, no DEM, and no near glass or lamps.
+    let others = [
+        ("outskirts", Effect::Outskirts),
+        ("rim", Effect::Mist),
+        ("curtain", Effect::Mirrors),
+        ("lamps", Effect::Halos),
+    ];
+    for (name, effect) in others {
         time(&format!("{name} as it is"), golden(name), None);
         time(&format!("{name} plain"), golden(name), Some(effect));
     }

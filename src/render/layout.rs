@@ -38,6 +38,8 @@ pub const HAZE: usize = DOME + 4 * DOME_COLUMNS * DOME_ROWS;
 pub const AIR: usize = HAZE + 4 * HAZE_ENTRIES;
 /// The buildings that made-up blocks are modelled on.
 pub const TYPICAL: usize = AIR + 4 * AIR_ENTRIES;
+/// The first of them, which are trees.
+pub const TREE_SAMPLES: usize = Character::SAMPLES / 8;
 pub const SHADOW_LEVELS: usize = TYPICAL + 2 * Character::SAMPLES;
 pub const RECORDS: usize = SHADOW_LEVELS + 4 * 2 * SHADOW_LEVEL_COUNT;
 

@@ -21,6 +21,8 @@ pub enum Effect {
     Outskirts,
     /// At the rim of the DEMs.
     Mist,
+    /// About the nearest street lamps.
+    Halos,
 }
 
 pub struct Stages<'a> {
@@ -51,6 +53,7 @@ impl<'a> Stages<'a> {
             Effect::Mirrors => offset_of!(Environment, mirror_columns),
             Effect::Outskirts => offset_of!(Environment, tallest_m),
             Effect::Mist => offset_of!(Environment, rim_haze),
+            Effect::Halos => offset_of!(Environment, halo_count),
         };
         self.plan.frame[ENVIRONMENT + switch / 4] = 0;
     }

@@ -64,7 +64,7 @@ impl World {
             // Under made-up blocks, the DEM's bumps are roofs too.
             [
                 open,
-                ink.canopy().max(ramp(0.2, 0.34, ink.trees()) * far),
+                ink.canopy().max(ramp(0.15, 0.3, ink.trees()) * far),
                 (1.0 - ink.water()) * (1.0 - 0.95 * ink.roofs() * block_opacity(asked)),
             ]
         });

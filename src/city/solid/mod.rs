@@ -10,13 +10,17 @@ use glam::{DVec2, DVec3};
 
 pub use self::outline::convex_hull;
 use self::triangulate::triangulate;
-use super::{Face, FaceKind, Finish, Mesh, Polygon, RoofShape, Seat, Solid};
+use super::{Face, FaceKind, Finish, Mesh, Pattern, Polygon, RoofShape, Seat, Solid};
 
 /// Nodes on a straight wall stray this far from it, through rounding and tracing.
 const STRAIGHT_M: f64 = 0.03;
 
 /// Even a solid that is all roof has this much wall, so that no face is empty.
 const MIN_WALL_M: f64 = 0.005;
+
+/// The least depth of a room. Each wall is held against the whole plan for it, so intricate plans go without.
+const ROOM_M: f64 = 2.5;
+const MOST_SCREENED_CORNERS: usize = 400;
 
 impl Solid {
     /// Adds the closed solid to `mesh`. Detail smaller than `tolerance_m` may be left out; 0 keeps all of it.
@@ -103,6 +107,7 @@ impl Builder<'_> {
         let along = (right - left).truncate();
         let foot = [left, right].map(|corner| corner.with_z(self.seat.floor_m));
         let (ground_m, eaves_m) = (self.seat.ground_m, self.eaves_m);
+        let is_screen = self.is_screen(left.truncate(), right.truncate());
         let face = self.face(
             FaceKind::Wall,
             foot.into_iter().chain(top.iter().rev().copied()),
@@ -111,6 +116,19 @@ impl Builder<'_> {
         face.normal = -along.perp().normalize_or(DVec2::X).extend(0.0);
         face.origin = left.with_z(ground_m);
         face.size_m = DVec2::new(along.length(), eaves_m - ground_m);
+        if is_screen {
+            face.finish.pattern = Pattern::Plain;
+        }
+    }
+
+    /// Whether a wall only screens a courtyard, with no rooms behind it to have windows.
+    fn is_screen(&self, left: DVec2, right: DVec2) -> bool {
+        let (plan, inward) = (&self.solid.plan, (right - left).perp().normalize_or_zero());
+        let has_rooms = !matches!(self.solid.wall.pattern, Pattern::Monument | Pattern::Lantern | Pattern::Unlit);
+        has_rooms
+            && (1..MOST_SCREENED_CORNERS).contains(&plan.holes.len())
+            && plan.rings().map(<[DVec2]>::len).sum::<usize>() <= MOST_SCREENED_CORNERS
+            && [0.25, 0.75].iter().all(|&share| !plan.contains(left.lerp(right, share) + inward * ROOM_M))
     }
 
     fn floor(&mut self, corners: &[DVec2], triangles: &[[u32; 3]]) {
@@ -132,7 +150,7 @@ impl Builder<'_> {
         let finish = match kind {
             FaceKind::Wall => self.solid.wall,
             FaceKind::Roof => self.solid.roof.finish,
-            FaceKind::Floor => Finish { pattern: super::Pattern::Plain, ..self.solid.wall },
+            FaceKind::Floor => Finish { pattern: Pattern::Plain, ..self.solid.wall },
         };
         mesh.faces.push_mut(Face {
             triangles: first_triangle..mesh.triangles.len() as u32,

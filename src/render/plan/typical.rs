@@ -1,5 +1,6 @@
 //! The mapped buildings whose heights and colours the made-up city borrows.
 
+use crate::render::layout::TREE_SAMPLES;
 use crate::render::pack::color_word;
 use crate::world::{Character, Typical};
 
@@ -28,6 +29,6 @@ pub fn table(character: &Character) -> impl Iterator<Item = u32> {
     let least_m = if has_towers(character) { TOWER_M } else { f32::MIN };
     let tall = character.typical.into_iter().rev().filter(move |typical| typical.height_m > least_m);
     let lower = character.typical.into_iter().take(Character::SAMPLES * 5 / 8);
-    let all = std::iter::repeat_n(TREES, Character::SAMPLES / 8).chain(lower).chain(tall.cycle());
+    let all = std::iter::repeat_n(TREES, TREE_SAMPLES).chain(lower).chain(tall.cycle());
     all.take(Character::SAMPLES).flat_map(|typical| [color_word(typical.roof, 0), color_word(typical.wall, 0)])
 }

@@ -48,10 +48,10 @@ impl<L: Lanes> Shader<'_, L> {
         let at = place * (1.0 / BANK_M);
         let banks = noise(at.x, at.z) * 0.21 + noise(at.x * 2.3 + at.z, at.z * 2.3 - at.x) * 0.14 + rim.sqrt();
         // No billow is higher than 1.1, and they are too dear to find for land that stands clear.
-        let is_low = rim.gt(0.04) & altitude_m.lt((banks + 1.1 * 0.28) * env.rim_cloud_top_m());
+        let is_low = rim.gt(0.16) & altitude_m.lt((banks + 1.1 * 0.28) * env.rim_cloud_top_m());
         let billows = when!(is_low, l.v3([0.0; 3]), billows(place, point, per_fall));
         let top_m = (banks + billows.y * 0.28) * env.rim_cloud_top_m();
-        let cover = (top_m - altitude_m).ramp(0.0, FRINGE_M).smooth() * rim.ramp(0.04, 0.6) * env.rim_cloud();
+        let cover = (top_m - altitude_m).ramp(0.0, FRINGE_M).smooth() * rim.ramp(0.16, 0.6) * env.rim_cloud();
 
         let normal = (point.up - V3::new(billows.x, l.f(0.0), billows.z) * 0.24).normalize();
         // Light goes some way round a billow.
@@ -80,21 +80,24 @@ impl<L: Lanes> Shader<'_, L> {
 #[inline(always)]
 fn billows<L: Lanes>(top: V3<L>, point: &Point<L>, per_fall: F<L>) -> V3<L> {
     let (l, run_m) = (per_fall.0, per_fall.min(12.0) * RELIEF_M);
-    let (mut sum, mut open) = (l.v3([0.0; 3]), l.f(1.0));
-    for step in 0..STEPS {
-        let level = (0.5 - step as f32 / (STEPS - 1) as f32) * 1.1;
-        let here = when!(open.gt(0.0), sum, heaps(top - point.view * (run_m * level), point.pixel_m * per_fall));
-        let met = if step + 1 < STEPS { (here.y - level).ramp(-0.13, 0.22) * open } else { open };
-        (sum, open) = (V3::new(here.x, (here.y + level) * 0.5, here.z) * met + sum, open - met);
+    let (pixel_m, step) = (point.pixel_m * per_fall, 1.1 / (STEPS - 1) as f32);
+    let (mut met, mut open) = (l.f(0.0), l.f(1.0));
+    for level in (0..STEPS).map(|index| 0.55 - index as f32 * step) {
+        // The finest billows would beat against the steps.
+        let height = when!(open.gt(0.0), met, heaps(top - point.view * (run_m * level), pixel_m, BILLOWS.len() - 1).y);
+        let share = (height - level).ramp(-0.1, 0.25) * open;
+        (met, open) = (((height - level).min(step) * 0.5 + level) * share + met, open - share);
     }
-    sum
+    let met = met - open * 0.6;
+    let here = heaps(top - point.view * (run_m * met), pixel_m, BILLOWS.len());
+    V3::new(here.x, (here.y + met) * 0.5, here.z)
 }
 
-/// The billows' height, between their slopes, less those that a pixel of this length cannot show.
+/// The height of so many `sizes` of billow, between their slopes, less those that a pixel of this length cannot show.
 #[inline(always)]
-fn heaps<L: Lanes>(place: V3<L>, pixel_m: F<L>) -> V3<L> {
+fn heaps<L: Lanes>(place: V3<L>, pixel_m: F<L>, sizes: usize) -> V3<L> {
     let mut sum = pixel_m.0.v3([0.0; 3]);
-    for (size_m, weight, [cos, sin]) in BILLOWS {
+    for &(size_m, weight, [cos, sin]) in &BILLOWS[..sizes] {
         let visible = (pixel_m * (0.43 / size_m)).ramp(0.7, 0.3) * weight;
         sum = when!(visible.gt(0.0), sum, {
             let (x, y) = (place.x * cos + place.z * sin, place.z * cos - place.x * sin);

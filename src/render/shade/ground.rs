@@ -57,9 +57,7 @@ impl<L: Lanes> Shader<'_, L> {
         material.albedo = when!(self.detailed() & grain_m.lt(GRAIN_M), material.albedo, {
             grainy(material.albedo, point, point.position + self.env.eye_wrapped(), grain_m)
         });
-        // On a far crest, stones that are seen edge on would be a dotted fringe.
-        let edge_on = per_facing.ramp(3.0, 6.0) * point.pixel_m.ramp(6.0, 9.0);
-        let bumpiness = (shape.last * (255.0 / 127.0) - 1.0).max(edge_on - 1.0);
+        let bumpiness = shape.last * (255.0 / 127.0) - 1.0;
         material = when!(
             self.detailed() & texture::has_bumps(point.pixel_m, bumpiness),
             material,

@@ -2,7 +2,7 @@
 
 use super::color;
 use crate::lanes::{Bank, F, Lanes, M, U, V3, hash, mergeable, unit_from_hash};
-use crate::render::layout::TYPICAL;
+use crate::render::layout::{TREE_SAMPLES, TYPICAL};
 use crate::world::Character;
 
 /// The most boxes that one view is held against.
@@ -72,6 +72,8 @@ mergeable! {
         walls: V3<L>,
         /// The shares that are the two kinds of wall, and roof.
         faces: V3<L>,
+        /// The share that is trees.
+        leafy: F<L>,
         /// To the walls.
         travel_m: F<L>,
         /// Of the box whose wall shows most.
@@ -83,7 +85,7 @@ impl<L: Lanes> Seen<L> {
     #[inline(always)]
     pub fn nothing(l: L) -> Self {
         let black = l.v3([0.0; 3]);
-        Self { roofs: black, walls: black, faces: black, travel_m: l.f(0.0), luck: l.u(0) }
+        Self { roofs: black, walls: black, faces: black, leafy: l.f(0.0), travel_m: l.f(0.0), luck: l.u(0) }
     }
 }
 
@@ -160,6 +162,7 @@ impl<L: Lanes> Ray<L> {
                 roofs: color::channels(typical[0]) * on_roof + seen.roofs,
                 walls: color::channels(typical[1]) * on_wall + seen.walls,
                 faces: V3::new(on_wall * on_x, on_wall - on_wall * on_x, on_roof) + seen.faces,
+                leafy: sample.float().lt(TREE_SAMPLES as f32).keep(hit) + seen.leafy,
                 travel_m: enter_x.max(enter_y) * on_wall + seen.travel_m,
                 luck: on_wall.gt(walled).select_word(luck, seen.luck),
             };

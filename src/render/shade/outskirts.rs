@@ -3,6 +3,7 @@
 
 use super::lots::{Lots, Ray, Seen};
 use super::rooms::sparkle;
+use super::texture::standing_noise;
 use super::wall::far_windows;
 use super::{Material, Point, Shader, color};
 use crate::lanes::{F, Lanes, V3, hash, when};
@@ -10,10 +11,10 @@ use crate::render::layout::TOWN_FLOOR_STEP_M;
 
 /// Rows of houses, with room to see their walls.
 const TERRACES: Lots = Lots {
-    size_m: [44.0, 38.0],
+    size_m: [37.0, 32.0],
     filled: [0.72, 1.0],
     slim: 0.45,
-    pitch_m: 3.5,
+    pitch_m: 4.5,
     lowest: 0.45,
     rarity: 0.0,
     patchiness: 0.0,
@@ -97,7 +98,7 @@ impl<L: Lanes> Shader<'_, L> {
         let at = [along_m * (1.0 / BAY_M), height_m * (1.0 / STOREY_M)];
         let windows = far_windows(at, [pixel * 1.3, pixel], [0.77 / pixel, 1.0 / pixel]) * 0.5
             + env.towers() * (seen.luck.field(8, 2) * 0.08 + 0.04);
-        let walls = linear_sum(seen.walls, walled) * (1.0 - windows);
+        let walls = linear_sum(seen.walls, walled) * ((1.0 - windows) * (env.towers() * 0.15 + 0.85));
         // With no detail to break them up, strong colours would look like toy bricks.
         let walls = walls.mix(V3::splat(walls.y), env.towers() * 0.12 + 0.22);
 
@@ -116,14 +117,14 @@ impl<L: Lanes> Shader<'_, L> {
                 [pixel * 0.9, pixel],
                 seen.luck,
                 env.lights() * 0.22 / pixel.squared().max(1.0),
-            ) * (walled * 0.85);
+            ) * ((walled - seen.leafy).max(0.0) * 0.85);
             let lamps = walls * self.street_light(height_m) * env.lights();
             l.v3([0.95, 0.64, 0.34]) * rooms
                 + lamps
                 + l.v3([0.045, 0.027, 0.012]) * (street * env.lights())
                 + ground.glow * (bare * 1.5 + seen.faces.z * 0.1)
         });
-        Material {
+        let built = Material {
             albedo: linear_sum(seen.roofs, seen.faces.z) * (1.0 - env.towers() * 0.16)
                 + walls
                 + ground.albedo * (bare - street)
@@ -138,7 +139,19 @@ impl<L: Lanes> Shader<'_, L> {
             sunlit: 1.0 - walled * (1.0 - in_sun) - street * sun_rise.ramp(0.9, 0.15),
             glow,
             ..ground
-        }
+        };
+        // Trees are crowns, with none of a box's faces.
+        when!(seen.leafy.gt(0.0), built, {
+            let size_m = (point.pixel_m * 1.5).max(5.5);
+            let crowns = standing_noise(self.place(point), point.view, (-point.view.y).saturate(), size_m);
+            Material {
+                albedo: built.albedo * ((crowns.y - crowns.z * 0.26) * seen.leafy * 0.7 + 1.0),
+                normal: built.normal.mix(point.up, seen.leafy * 0.7),
+                openness: built.openness.mix(0.85, seen.leafy * 0.7),
+                sunlit: built.sunlit.mix(0.85, seen.leafy * 0.7),
+                ..built
+            }
+        })
     }
 }
 

@@ -118,7 +118,7 @@ impl<L: Lanes> Shader<'_, L> {
         when!(tiny.gt(0.0), material, {
             Material {
                 // All but the lowest stand in their neighbours' shade.
-                albedo: albedo.mix(face.albedo() * (face.height_m().ramp(2.2, 1.2) * 0.25 + 0.55), tiny),
+                albedo: albedo.mix(face.albedo() * (face.height_m().ramp(2.2, 1.2) * 0.18 + 0.62), tiny),
                 normal: face.normal.mix(point.up, tiny),
                 openness: openness.mix(0.8, tiny),
                 shadow_reach_m: tiny * 4.0,

@@ -108,7 +108,9 @@ impl<L: Lanes> Shader<'_, L> {
         let low = self.low_sky(sunward) * 0.7 + env.sun_at_eye() * (sunward.ramp(0.58, 1.0).squared() * 4.5 + 0.12);
         // A steep view gets none, or gold and blue would make a river as grey as its quays.
         let grazing = (mirror * 0.5 - 0.018).max(0.0);
-        low * ((shoreward.squared().min(4.0) * 0.17 + 0.43) * grazing * (1.0 - env.cloudiness() * 0.6))
+        let light = low * (grazing * (1.0 - env.cloudiness() * 0.6));
+        // Water must stay darker than the sky that it mirrors.
+        light * ((shoreward.squared().min(4.0) * 0.17 + 0.43) * 1.45 / (light.x * 3.0 + 1.0))
     }
 
     /// From the picture that `plan::streaks` draws, swayed by the ripples.

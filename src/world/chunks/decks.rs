@@ -11,7 +11,10 @@ use crate::world::{Chunk, World};
 
 const CONCRETE: Finish = unlit([158, 154, 146]);
 const PAVING: Finish = unlit([152, 148, 140]);
-const ASPHALT: Finish = unlit([90, 90, 92]);
+/// As dark as a painted road with its tyre marks.
+const ASPHALT: Finish = unlit([84, 83, 83]);
+/// Darker than the wall that it tops, or from afar a parapet would break into bright dashes.
+const COPING: Finish = unlit([128, 125, 118]);
 const BALLAST: Finish = unlit([104, 95, 86]);
 /// Close to the ballast's tone, or from afar each track's edges would be rows of dots.
 const GIRDER: Finish = Finish { courses: Courses::None, ..unlit([112, 106, 98]) };
@@ -190,9 +193,9 @@ pub fn add(
     let slab = all
         .clone()
         .map(|index| beam(bridge.points[index], deck.lefts[index], [-half_m, half_m], [-depth_m(index), 0.0]));
-    let ([top, sides], least_parapet_m) = match line.kind {
-        LineKind::Rail => ([BALLAST, GIRDER], PARAPET_M[0] / 2.0),
-        _ => ([PAVING, CONCRETE], PARAPET_M[1]),
+    let ([top, sides, coping], least_parapet_m) = match line.kind {
+        LineKind::Rail => ([BALLAST, GIRDER, GIRDER], PARAPET_M[0] / 2.0),
+        _ => ([PAVING, CONCRETE, COPING], PARAPET_M[1]),
     };
     deck.add_loft(&slab.collect::<Vec<_>>(), [top, sides], 1);
     if carries_traffic {
@@ -221,7 +224,7 @@ pub fn add(
         let middle_m = side * (half_m - PARAPET_M[0] / 2.0);
         for run in edges.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1) {
             let across_m = [middle_m - PARAPET_M[0] / 2.0, middle_m + PARAPET_M[0] / 2.0];
-            deck.add_beam(run[0].0..run[0].0 + run.len() + 1, across_m, [0.0, PARAPET_M[1]], [sides; 2], 3);
+            deck.add_beam(run[0].0..run[0].0 + run.len() + 1, across_m, [0.0, PARAPET_M[1]], [coping, sides], 3);
         }
     }
     if line.bridge {

@@ -12,6 +12,7 @@ mod palette;
 mod patchwork;
 mod roads;
 mod seafront;
+mod tombs;
 mod town;
 mod water;
 mod wear;
@@ -79,6 +80,7 @@ impl Painter {
             banks.iter().for_each(|banks| banks.plant(&mut canvas, seafront::NO_ROADS));
         }
         if detail == Detail::Picture {
+            tombs::paint(&mut canvas, &ground.land);
             grime::paint(&mut canvas, self, &ground.land);
         }
         water::paint(&mut canvas, ground, detail);

@@ -17,6 +17,7 @@ pub const SHADE: Ink = Ink::new([50, 58, 48], 135);
 pub const SNOW: Ink = Ink::new([232, 236, 241], 22);
 pub const ICE: Ink = Ink::new([214, 226, 235], 40);
 pub const SAND: Ink = Ink::new([186, 170, 138], 40);
+pub const WET_SAND: Ink = Ink::new([138, 124, 99], 50);
 pub const WETLAND: Ink = Ink::new([90, 104, 68], 130).wooded(8);
 
 pub const GARDENS: Ink = Ink::new([99, 114, 72], 125).wooded(52);
@@ -66,7 +67,7 @@ pub const LANE: Ink = Ink::new([104, 103, 102], 30).road();
 pub const ASPHALT: Ink = Ink::new([90, 89, 89], 40).road();
 pub const TYRE_MARKS: Ink = Ink::new([76, 76, 79], 40).road();
 pub const FRESH_ASPHALT: Ink = Ink::new([77, 77, 79], 30).road();
-pub const OLD_ASPHALT: Ink = Ink::new([96, 95, 93], 40).road();
+pub const OLD_ASPHALT: Ink = Ink::new([100, 99, 97], 40).road();
 pub const TAR: Ink = Ink::new([52, 52, 54], 20).road();
 pub const IRON: Ink = Ink::new([70, 66, 63], 30).road();
 pub const MARKING: Ink = Ink::new([216, 215, 208], 60).road();
@@ -74,6 +75,7 @@ pub const CHALK: Ink = Ink::new([222, 226, 216], 20);
 
 pub const SEA: Ink = Ink::new([15, 48, 60], 0).wet();
 pub const SHALLOWS: Ink = Ink::new([27, 66, 72], 20).wet();
+pub const SHELF: Ink = Ink::new([76, 116, 108], 50).wet();
 pub const LAKE: Ink = Ink::new([21, 46, 53], 0).wet();
 pub const RIVER: Ink = Ink::new([29, 54, 57], 10).wet();
 pub const STREAM: Ink = Ink::new([48, 70, 68], 30).wet();

@@ -1,5 +1,7 @@
 //! The sea, lakes, rivers and pools, with their shallows, and the piers over them.
 
+use glam::DVec2;
+
 use super::canvas::Canvas;
 use super::{Detail, palette};
 use crate::city::AreaKind;
@@ -8,6 +10,10 @@ use crate::world::raster::{Cap, Field, Grid, Mix, Octaves, ramp, smooth};
 
 /// Water deepens over this distance from a mapped shore.
 const SHALLOWS_M: f64 = 36.0;
+
+/// Sand shows through the water this far from a beach, in so many washes.
+const SHELF_M: f64 = 14.0;
+const SHELF_STEPS: u32 = 8;
 
 /// Metres by which to fray the DEM's shores, which would otherwise show its samples.
 const FRAYING: Octaves = Octaves { seed: 5, finest_shift: 2, amplitudes: &[3.0, 6.0, 11.0, 18.0, 20.0] };
@@ -36,6 +42,11 @@ pub fn is_open_sea(Ground { land, waters }: &Ground, grid: Grid) -> bool {
 
 pub fn paint(canvas: &mut Canvas, ground: &Ground, detail: Detail) {
     let (Ground { land, waters }, grid) = (ground, canvas.grid());
+    let shallows = (detail == Detail::Picture && grid.cell_m() < SHALLOWS_M / 2.0)
+        .then(|| waters.shallows(land, grid.coarsened_to((grid.shift + 1).max(2)), SHALLOWS_M))
+        .flatten()
+        .map(|shallows| shallows.resampled(grid));
+    let beaches = shallows.as_ref().map_or_else(Vec::new, |shallows| wet_beaches(canvas, land, shallows));
     paint_sea(canvas, ground);
     let bodies = waters.index.touching(grid.bounds());
     let mut fill = |kind, ink| {
@@ -46,20 +57,36 @@ pub fn paint(canvas: &mut Canvas, ground: &Ground, detail: Detail) {
     fill(AreaKind::Lake, palette::LAKE);
     fill(AreaKind::River, palette::RIVER);
     fill(AreaKind::Pool, palette::POOL);
-    if detail == Detail::Picture && grid.cell_m() < SHALLOWS_M / 2.0 {
-        let shallows = waters.shallows(land, grid.coarsened_to((grid.shift + 1).max(2)), SHALLOWS_M);
-        if let Some(shallows) = shallows {
-            canvas.inks.update(
-                &shallows.resampled(grid),
-                #[inline(always)]
-                |ink, share| match ink {
-                    palette::SEA | palette::LAKE | palette::RIVER => ink.mix(palette::SHALLOWS, share * share),
-                    _ => ink,
-                },
-            );
-        }
+    if let Some(shallows) = shallows {
+        canvas.inks.update(
+            &shallows,
+            #[inline(always)]
+            |ink, share| match ink {
+                palette::SEA | palette::LAKE | palette::RIVER => ink.mix(palette::SHALLOWS, share * share),
+                _ => ink,
+            },
+        );
+    }
+    for step in (1..=SHELF_STEPS).filter(|_| !beaches.is_empty()) {
+        let reach_m = SHELF_M * f64::from(step * step) / f64::from(SHELF_STEPS * SHELF_STEPS);
+        beaches.iter().for_each(|outline| canvas.mask.stroke(outline, 2.0 * reach_m, Cap::Round));
+        canvas.inks.update(&canvas.mask.coverage(), |ink, near| ink.mix(palette::SHELF, near * ink.water() * 0.13));
     }
     paint_piers(canvas, land);
+}
+
+/// Darkens sand at the water's edge, and returns the closed outlines of all that is near.
+fn wet_beaches(canvas: &mut Canvas, Land { atlas, .. }: &Land, shallows: &Field<f32>) -> Vec<Vec<DVec2>> {
+    let near = atlas.areas.touching(canvas.grid().bounds().padded(SHELF_M)).into_iter();
+    let sands = near.map(|area| &atlas.city.areas[area]).filter(|area| area.kind == AreaKind::Sand);
+    let outlines = Vec::from_iter(sands.map(|sand| [&sand.polygon.outer, &sand.polygon.outer[..1]].concat()));
+    outlines.iter().for_each(|outline| canvas.mask.ring(outline));
+    if !canvas.mask.is_empty() {
+        // The outline's own cells are only partly sand, and would be left as a bright line.
+        let wet = canvas.mask.coverage().zip(shallows, |sand, shore| ramp(0.0, 0.2, sand) * ramp(0.8, 0.96, shore));
+        canvas.inks.update(&wet, |ink, wet| if ink.is_open() { ink.mix(palette::WET_SAND, wet) } else { ink });
+    }
+    outlines
 }
 
 fn sea_shift(land: &Land, grid: Grid) -> i32 {

@@ -6,7 +6,7 @@ use super::canvas::Canvas;
 use super::palette;
 use crate::city::Line;
 use crate::world::atlas::{offset, stations};
-use crate::world::raster::{Cap, hash, ramp, unit};
+use crate::world::raster::{Cap, Mix, hash, ramp, unit};
 
 /// Tyre marks show on cells up to this size. The rest comes in between the next two.
 const TYRES_CELL_M: f64 = 0.5;
@@ -49,7 +49,7 @@ pub fn paint_lanes<'a>(canvas: &mut Canvas, roads: impl Iterator<Item = &'a Line
     let drawn = |from: f32, to: f32| sites.iter().filter(move |site| (from..to).contains(&unit(luck(site.0), 0)));
     // A repair is sealed with a seam of tar, and is blacker than the road or has bleached.
     for (ink, [from, to]) in [(palette::FRESH_ASPHALT, [0.0, 0.13]), (palette::OLD_ASPHALT, [0.13, 0.24])] {
-        for (ink, seam_m) in [(palette::TAR, 0.04), (ink, 0.0)] {
+        for (ink, seam_m) in [(palette::TAR.mix(ink, 0.45), 0.06), (ink, 0.0)] {
             for &(place, ahead) in drawn(from, to) {
                 let [length, width] = [1, 2].map(|byte| f64::from(unit(luck(place), byte)));
                 let half_m = (0.2 + 0.8 * length * length) * LONGEST_REPAIR_M / 2.0;

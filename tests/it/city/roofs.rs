@@ -257,3 +257,13 @@ proptest! {
         prop_assert!(is_closed(&mesh) && faces_are_true(&mesh) && !solid.roof_falls_back());
     }
 }
+
+#[test]
+fn a_thin_wall_round_a_courtyard_has_no_windows() {
+    // The south wing is 1 m deep, and the others 5 m or more.
+    let mut solid = house(polygon(rectangle(0.0, 0.0, 40.0, 40.0), &[rectangle(5.0, 1.0, 35.0, 30.0)]), Flat);
+    solid.wall.pattern = Pattern::Flats;
+    let mesh = mesh_of(&solid, 0.0);
+    let blank = mesh.faces.iter().filter(|face| face.kind == FaceKind::Wall && face.finish.pattern == Pattern::Plain);
+    assert_eq!(Vec::from_iter(blank.map(|face| face.origin.y)), [0.0, 1.0]);
+}

@@ -243,10 +243,11 @@ fn the_rim_of_a_dem_sinks_into_haze_only_from_high_above() {
             let eye = DVec3::new(0.0, north_m - 50_000.0, altitude_m);
             let pitch_deg = libm::atan2(1100.0 - altitude_m, 50_000.0).to_degrees();
             let shot = studio.shot(eye, [0.0, pitch_deg], Lens::Perspective { fov_deg: 0.05 }, [16, 16]);
-            // Haze is about as light as snow, but has less red.
-            mean(studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(|pixel| f64::from(pixel[0]) / 255.0))
+            let picture = studio.renderer.render(&shot).unwrap();
+            [0, 1, 2].map(|channel| mean(picture.rgb.chunks(3).map(|pixel| f64::from(pixel[channel]) / 255.0)))
         });
-        (middle - rim).abs()
+        // Haze and cloud are about as light as snow, but of other colours.
+        (DVec3::from(middle) - DVec3::from(rim)).abs().max_element()
     };
     let (low, high) = (change(4900.0), change(12_000.0));
     assert!(low < 0.005 && high > 0.02, "{low} and {high}");

@@ -122,3 +122,25 @@ fn floodlights_spill_on_the_ground_and_on_a_pier() {
         assert!(monument[0] > 1.3 * plain[0] && (monument[1] - plain[1]).abs() < 0.01, "{monument:?} and {plain:?}");
     }
 }
+
+#[test]
+fn the_air_glows_about_a_lamp_at_night_unless_a_wall_hides_it() {
+    let glow = |sun_deg: f64, walled: bool| {
+        let lines = vec![line(LineKind::MainRoad, &[at(0.0, -180.0), at(0.0, 180.0)], 7.0)];
+        let mut buildings = blocks(-3..3, -3..3, 3.0);
+        buildings.extend(walled.then(|| house(at(10.0, -100.0), at(11.0, 100.0), 30.0)));
+        buildings.iter_mut().for_each(|building| building.solids[0].wall.pattern = Pattern::Unlit);
+        let mut studio = Studio::of(LonLat::new(10.0, 45.0), None, City { buildings, lines, ..City::default() });
+        studio.set_sun(0.0, sun_deg);
+        let post = studio.world.posts(PageKey { level: 7, x: -1, y: 0 })[1];
+        // Level views that pass beside the lamp, at 0.8 m and at 6 m.
+        let [near, far] = [0.8, 6.0].map(|aside_m| {
+            let eye = post.foot + DVec3::new(25.0, aside_m, post.height_m + 0.3);
+            let shot = studio.shot(eye, [270.0, 0.0], Lens::Perspective { fov_deg: 0.2 }, [4, 4]);
+            mean_luminance(&studio.renderer.render(&shot).unwrap())
+        });
+        near - far
+    };
+    let [night, hidden, day] = [glow(-30.0, false), glow(-30.0, true), glow(40.0, false)];
+    assert!(night > 0.08 && hidden.abs() < 0.02 && day.abs() < 0.02, "{night}, {hidden} and {day}");
+}

@@ -6,7 +6,7 @@ use facett::render::Lens;
 use facett::world::World;
 use glam::{DVec2, DVec3, dvec2};
 
-use super::studio::{FIRST_ID, Studio, luminance, mean};
+use super::studio::{FIRST_ID, Studio, luminance, mean, mean_luminance};
 use crate::world::places::{area, house};
 
 /// The lake lies south of y = 0.
@@ -95,4 +95,21 @@ fn a_wood_darkens_the_water_by_its_bank_and_not_further_out() {
         [20.0, 120.0].map(|out_m| mean(water(&mut studio, out_m)))
     });
     assert!(wood[0] < 0.9 * meadow[0] && (wood[1] - meadow[1]).abs() < 0.01, "{wood:?} and {meadow:?}");
+}
+
+#[test]
+fn water_takes_a_low_suns_colour_and_stays_darker_than_the_sky() {
+    let mut studio = by_a_lake(Vec::new(), Vec::new());
+    // Beside the sun's glitter: how much redder than blue the water is, and its light as a share of the low sky's.
+    let [noon, evening] = [60.0, 3.0].map(|elevation_deg| {
+        studio.set_sun(25.0, elevation_deg);
+        let eye = DVec3::new(0.0, -350.0, studio.world.ground_m(dvec2(0.0, -100.0)) + 10.0);
+        let [water, sky] = [-5.0, 5.0].map(|pitch_deg| {
+            let shot = studio.shot(eye, [0.0, pitch_deg], Lens::Perspective { fov_deg: 2.0 }, [128, 32]);
+            studio.renderer.render(&shot).unwrap()
+        });
+        let warmth = mean(water.rgb.chunks(3).map(|pixel| f64::from(pixel[0]) / f64::from(pixel[2])));
+        [warmth, mean_luminance(&water) / mean_luminance(&sky)]
+    });
+    assert!(noon[0] < 0.8 && evening[0] > 1.0 && evening[1] < 1.0, "{noon:?} and {evening:?}");
 }

@@ -191,3 +191,13 @@ fn the_ground_darkens_at_the_foot_of_a_wall_but_not_under_a_canopy() {
     assert!(tone(5.1, -0.1) < tone(5.1, -2.1) * 0.8, "{} and {}", tone(5.1, -0.1), tone(5.1, -2.1));
     assert!(tone(25.1, -0.1) > tone(25.1, -2.1) * 0.9);
 }
+
+#[test]
+fn a_beach_is_wet_at_the_waters_edge_and_shows_through_the_water() {
+    let lake = area(AreaKind::Lake, at(-200.0, -200.0), at(200.0, 0.0));
+    let world =
+        flat(City { areas: vec![lake, area(AreaKind::Sand, at(0.0, 0.0), at(100.0, 40.0))], ..City::default() });
+    let tone = |x: f64, y: f64| f64::from(texel(at(x, y), 5, |key| world.cover(key, 128))[1]);
+    assert!(tone(50.0, 1.0) < tone(50.0, 20.0) * 0.85, "{} and {}", tone(50.0, 1.0), tone(50.0, 20.0));
+    assert!(tone(50.0, -2.0) > tone(-50.0, -2.0) * 1.2, "{} and {}", tone(50.0, -2.0), tone(-50.0, -2.0));
+}
