@@ -16,15 +16,23 @@ const CANOPY_THICKNESS_M: f64 = 0.3;
 /// Parts that cover this much of an outline replace it.
 const FILLED_SHARE: f64 = 0.9;
 
+/// A part that covers less of it is a spire or a turret.
+const BROAD_SHARE: f64 = 0.05;
+
 pub fn raise(groups: Vec<Group>, origin: LonLat, default_height_m: Option<f64>) -> Vec<Building> {
     let survey = Survey::of(groups.iter().map(|group| &group.outline));
     let region = Region::at(origin);
     let building = |Group { mut outline, parts, mapped }| {
         let mut dice = Dice(outline.source.seed());
-        let character = Character::of(&outline, survey.around(outline.plan.outer[0]), region, &mut dice);
+        let [body_m, spire_m] = tallest_parts_m(&outline, &parts);
+        let character = Character::of(&outline, body_m, survey.around(outline.plan.outer[0]), region, &mut dice);
         let maker = Maker { character, dice, default_height_m };
         let whole = maker.solid(&outline, character.roof_shape);
         let source = whole.source.clone();
+        // An outline's height may be its spire's, which a part with none must not take.
+        if spire_m.is_some_and(|spire_m| outline.tags.height_m.is_some_and(|top_m| spire_m > top_m - 1.0)) {
+            outline.tags.height_m = body_m.filter(|&m| Some(m) < outline.tags.height_m).or(outline.tags.height_m);
+        }
         let mut solids: Vec<Solid> = parts.into_iter().map(|part| maker.part(part, &outline.tags)).collect();
         if mapped && (solids.is_empty() || outline.tags.role == Role::Both) {
             solids.reserve_exact(1);
@@ -35,6 +43,14 @@ pub fn raise(groups: Vec<Group>, origin: LonLat, default_height_m: Option<f64>) 
         Building { source, name: outline.tags.name.take(), outline: outline.plan, solids }
     };
     groups.into_par_iter().map(building).collect()
+}
+
+/// The stated heights of the tallest broad part, and of the tallest slender one.
+fn tallest_parts_m(outline: &Footprint, parts: &[Footprint]) -> [Option<f64>; 2] {
+    [true, false].map(|broad| {
+        let of_size = parts.iter().filter(|part| (part.area_m2 > outline.area_m2 * BROAD_SHARE) == broad);
+        of_size.filter_map(|part| part.tags.stated_height_m()).reduce(f64::max)
+    })
 }
 
 struct Maker {

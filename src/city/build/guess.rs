@@ -18,6 +18,9 @@ pub enum Region {
     American,
 }
 
+/// What each layer of raised tracks adds to a station, which they would otherwise cut through.
+const TRACK_LAYER_M: f64 = 6.0;
+
 impl Region {
     pub fn at(place: LonLat) -> Self {
         match place {
@@ -42,7 +45,8 @@ pub struct Character {
 }
 
 impl Character {
-    pub fn of(outline: &Footprint, around: Surroundings, region: Region, dice: &mut Dice) -> Self {
+    /// `body_m` is the stated height of its tallest broad part.
+    pub fn of(outline: &Footprint, body_m: Option<f64>, around: Surroundings, region: Region, dice: &mut Dice) -> Self {
         let (area_m2, width_m) = (outline.area_m2, width_m(&outline.plan));
         let urban = ((around.cover - 0.13) / 0.17).clamp(0.0, 1.0);
         let stated_m = outline.tags.stated_height_m();
@@ -51,6 +55,7 @@ impl Character {
             (Kind::Unknown, Some(45.0..)) if dice.chance(0.6) => Kind::Office,
             (Kind::Unknown, Some(11.5..)) if width_m > 32.0 => Kind::Office,
             (Kind::Unknown, Some(11.5..)) => Kind::Flats,
+            (Kind::Unknown, None) if body_m > Some(80.0) => Kind::Office,
             (Kind::Unknown, _) if area_m2 < 32.0 || width_m < 4.0 => Kind::Shed,
             (Kind::Unknown, _) if area_m2 < 260.0 - 190.0 * urban => Kind::House,
             (Kind::Unknown, _) if width_m > 26.0 + 40.0 * urban => Kind::Works,
@@ -59,7 +64,8 @@ impl Character {
             (kind, _) => kind,
         };
         let mut character = Self { region, kind, urban, walls_m: 0.0, roof_shape: RoofShape::Flat };
-        let guessed_m = character.guess_walls_m(area_m2, width_m, around, dice);
+        let guessed_m = character.guess_walls_m(area_m2, width_m, around, dice)
+            + f64::from(outline.tags.track_layers) * TRACK_LAYER_M;
         character.walls_m = stated_m.unwrap_or(guessed_m);
         character.roof_shape = character.guess_roof(&outline.tags, width_m, dice);
         character

@@ -1,5 +1,6 @@
 //! What tags say of a building or a part: Simple 3D Buildings, and Overture's spellings of it.
 
+use super::ground::layer;
 use super::{Key, Tags, units};
 use crate::city::{Color, RoofShape};
 
@@ -66,6 +67,8 @@ pub struct BuildingTags {
     pub kind: Kind,
     /// A chimney, tank or silo, which nobody floodlights.
     pub is_plant: bool,
+    /// The `layer` of a station that stands over raised tracks.
+    pub track_layers: u8,
     pub name: Option<String>,
     pub height_m: Option<f64>,
     /// Whether it has the property that the user named as the height.
@@ -122,6 +125,7 @@ impl BuildingTags {
             is_plant: [Key::ManMade, Key::Building, Key::Part]
                 .into_iter()
                 .any(|key| matches!(tags.text(key), "chimney" | "storage_tank" | "silo")),
+            track_layers: if tags.text(Key::Building) == "train_station" { layer(tags).clamp(0, 3) as u8 } else { 0 },
             name: tags.get(Key::Name).map(str::to_owned),
             height_m: [Key::ChosenHeight, Key::Height, Key::OtherHeight]
                 .into_iter()

@@ -170,6 +170,6 @@ fn other_line(tags: &Tags) -> Option<(LineKind, f64)> {
     })
 }
 
-fn layer(tags: &Tags) -> i8 {
+pub(super) fn layer(tags: &Tags) -> i8 {
     units::number(tags.text(Key::Layer)).map_or(0, |layer| layer.clamp(-5.0, 5.0) as i8)
 }

@@ -81,9 +81,10 @@ fn glare(daylight: &Daylight, world: &World, eye: DVec3, sun: DVec3) -> Vec3 {
     daylight.glare * (least * 25.0 + 0.75).clamp(0.0, 1.0) as f32
 }
 
-/// The light on a wall that is seen only as a mirror image, where no shadows are drawn. A low sun seldom reaches it.
-pub fn on_wall(light: &Environment, normal: Vec3) -> Vec3 {
-    let in_sun = (light.sun.y * 3.0 - 0.2).clamp(0.0, 0.9);
+/// The light on a wall that is seen only as a mirror image, where no shadows are drawn. A low sun reaches only
+/// the share of such walls that is `exposed`.
+pub fn on_wall(light: &Environment, normal: Vec3, exposed: f32) -> Vec3 {
+    let in_sun = (light.sun.y * 3.0 - 0.2).clamp(exposed, 0.9);
     light.sky_beside + light.bounce * 0.5 + light.sun_at_eye * (normal.dot(light.sun).max(0.0) * in_sun)
 }
 

@@ -143,7 +143,7 @@ impl Source {
         };
         let wall = self.side.zip(self.albedo).and_then(|(side, albedo)| {
             // Part of it is windows.
-            let shining = albedo * on_wall(light, normal.as_vec3()) * (0.7 + light.cloudiness);
+            let shining = albedo * on_wall(light, normal.as_vec3(), 0.7) * (0.7 + light.cloudiness);
             // Where images overlap their mean is taken, which would dim the lights among them.
             streak(WALL_SPREAD_RAD, side, [0.01, 0.45], shining.extend(1.0) * (1.0 - 0.7 * light.lights))
         });

@@ -65,6 +65,9 @@ impl<L: Lanes> Shader<'_, L> {
         let cloud = (direct + sky) * ((0.6 - env.lights() * 0.41) * (1.0 - env.cloudiness() * 0.22));
         // In the moon's blue it would look like water.
         let cloud = cloud.mix(V3::splat(cloud.y), env.lights() * 0.28);
+        // With no sun on it, it takes the hue of the haze on the land beside it.
+        let sunless = env.cloudiness().max(env.sun().dot(point.up).ramp(0.04, -0.02));
+        let cloud = cloud.mix(air.distant * (cloud.y / air.distant.y.max(1e-6)), sunless * (1.0 - env.stars()) * 0.55);
         let above = env.cloudiness() * (AIR_ABOVE[1] - AIR_ABOVE[0]) + AIR_ABOVE[0];
         let seen = air.distant.mix(cloud, veil(depth * above) * (fall + env.horizon_sin()).ramp(0.0, 0.03));
 

@@ -117,8 +117,7 @@ impl<L: Lanes> Shader<'_, L> {
             Material { glow, glint, fill, shadow_lift: l.f(0.5), ..Material::matte(albedo, face.normal, openness) };
         when!(tiny.gt(0.0), material, {
             Material {
-                // All but the lowest stand in their neighbours' shade.
-                albedo: albedo.mix(face.albedo() * (face.height_m().ramp(2.2, 1.2) * 0.18 + 0.62), tiny),
+                albedo: albedo.mix(face.albedo() * 0.88, tiny),
                 normal: face.normal.mix(point.up, tiny),
                 openness: openness.mix(0.8, tiny),
                 shadow_reach_m: tiny * 4.0,

@@ -34,6 +34,7 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, near: &[usize]
     let marked = near.iter().map(|&index| (index, &land.atlas.city.lines[index]));
     let marked = marked.filter(|(_, line)| line.kind == LineKind::Crossing || (is_road(line.kind) && line.lanes > 0));
     wear::paint_lanes(canvas, marked.clone().map(|(_, line)| line).filter(|line| is_road(line.kind)));
+    let mut zebras = Vec::new();
     for (index, line) in marked {
         let is_crossing = line.kind == LineKind::Crossing;
         let stretches = painter.notes[index]
@@ -43,10 +44,21 @@ pub fn paint(canvas: &mut Canvas, painter: &Painter, land: &Land, near: &[usize]
             .iter()
             .filter(|stretch| Bounds::of(&stretch.points).padded(line.width_m + 2.0).touches(grid.bounds()))
         {
-            if is_crossing { add_zebra(canvas, &stretch.points) } else { add_lanes(canvas, line, stretch) }
+            match is_crossing {
+                true => zebras.push(&stretch.points),
+                false => add_lanes(canvas, line, stretch),
+            }
         }
     }
     canvas.wash(palette::MARKING, 0.9);
+    // Stripes that are about as wide as a cell would beat against it, so there they melt into their mean.
+    if grid.cell_m() < ZEBRA_PERIOD_M / 4.0 {
+        zebras.into_iter().for_each(|points| add_zebra(canvas, points));
+        canvas.wash(palette::MARKING, 0.9);
+    } else {
+        zebras.into_iter().for_each(|points| canvas.mask.stroke(points, ZEBRA_LENGTH_M, Cap::Butt));
+        canvas.wash(palette::MARKING, 0.45);
+    }
 }
 
 fn add_zebra(canvas: &mut Canvas, points: &[DVec2]) {

@@ -63,6 +63,33 @@ fn the_space_under_a_lintel_is_open_where_its_piers_are_mapped() {
 }
 
 #[test]
+fn a_part_with_no_height_does_not_take_that_of_a_spire() {
+    let [body, wing] = [("height=240", rectangle(0.0, 0.0, 10.0, 10.0)), ("", rectangle(10.0, 0.0, 20.0, 10.0))];
+    let spire = ("height=366", rectangle(4.0, 4.0, 6.0, 6.0));
+    let tower = "building=yes|height=366";
+    assert_eq!(solids(tower, &[wing.clone(), body.clone(), spire])[0], way(2, 100.0, 0.0, 240.0));
+    assert_eq!(solids(tower, &[wing, body])[0], way(2, 100.0, 0.0, 366.0));
+}
+
+#[test]
+fn a_broad_outline_round_a_skyscrapers_parts_is_no_hall() {
+    let plan = rectangle(0.0, 0.0, 80.0, 80.0);
+    let city = Map::default()
+        .area("building=yes", &plan)
+        .area("building:part=yes|height=220|building:material=metal", &plan)
+        .city();
+    assert_eq!(city.buildings[0].solids[0].wall.pattern, Pattern::Office);
+}
+
+#[test]
+fn a_station_on_a_higher_layer_is_guessed_tall_enough_for_its_tracks() {
+    let plan = rectangle(0.0, 0.0, 160.0, 70.0);
+    let city = Map::default().area("building=train_station|layer=2", &plan).city();
+    // Tracks one layer higher still run at 17.4 m.
+    assert!(city.buildings[0].solids[0].height_m > 20.0);
+}
+
+#[test]
 fn an_outline_holds_up_parts_that_are_all_raised() {
     let dome = [("min_height=9|height=15|roof:shape=dome", rectangle(0.0, 0.0, 20.0, 10.0))];
     assert_eq!(solids("building=yes|height=15", &dome), [way(1, 200.0, 0.0, 9.0), way(2, 200.0, 9.0, 15.0)]);

@@ -238,18 +238,19 @@ fn the_rim_of_a_dem_sinks_into_haze_only_from_high_above() {
     let mut studio = Studio::on(LonLat::new(10.5, 75.5), &snowfield, Default::default());
     studio.set_sun(90.0, 50.0);
     // The middle of the tile, and a place 5 km from its edge, each from 50 km to the south.
-    let mut change = |altitude_m: f64| {
+    let mut change = |altitude_m: f64, east_m: f64| {
         let [middle, rim] = [0.0, 50_000.0].map(|north_m| {
-            let eye = DVec3::new(0.0, north_m - 50_000.0, altitude_m);
+            let eye = DVec3::new(east_m, north_m - 50_000.0, altitude_m);
             let pitch_deg = libm::atan2(1100.0 - altitude_m, 50_000.0).to_degrees();
             let shot = studio.shot(eye, [0.0, pitch_deg], Lens::Perspective { fov_deg: 0.05 }, [16, 16]);
-            let picture = studio.renderer.render(&shot).unwrap();
-            [0, 1, 2].map(|channel| mean(picture.rgb.chunks(3).map(|pixel| f64::from(pixel[channel]) / 255.0)))
+            // Haze is about as light as snow, but has less red.
+            mean(studio.renderer.render(&shot).unwrap().rgb.chunks(3).map(|pixel| f64::from(pixel[0]) / 255.0))
         });
-        // Haze and cloud are about as light as snow, but of other colours.
-        (DVec3::from(middle) - DVec3::from(rim)).abs().max_element()
+        (middle - rim).abs()
     };
-    let (low, high) = (change(4900.0), change(12_000.0));
+    // Billows are both lighter and darker than snow, so any one place may match it.
+    let [low, high] = [4900.0, 12_000.0]
+        .map(|altitude_m| mean((-3..=3).map(|east_km| change(altitude_m, f64::from(east_km) * 1000.0))));
     assert!(low < 0.005 && high > 0.02, "{low} and {high}");
 }
 

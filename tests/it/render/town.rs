@@ -133,10 +133,10 @@ fn the_air_glows_about_a_lamp_at_night_unless_a_wall_hides_it() {
         let mut studio = Studio::of(LonLat::new(10.0, 45.0), None, City { buildings, lines, ..City::default() });
         studio.set_sun(0.0, sun_deg);
         let post = studio.world.posts(PageKey { level: 7, x: -1, y: 0 })[1];
-        // Level views that pass beside the lamp, at 0.8 m and at 6 m.
+        // Views of the sky that pass beside the lamp, at 0.8 m and at 6 m.
         let [near, far] = [0.8, 6.0].map(|aside_m| {
-            let eye = post.foot + DVec3::new(25.0, aside_m, post.height_m + 0.3);
-            let shot = studio.shot(eye, [270.0, 0.0], Lens::Perspective { fov_deg: 0.2 }, [4, 4]);
+            let eye = post.foot + post.arm_m.extend(post.height_m) + DVec3::new(25.0, aside_m, -4.4);
+            let shot = studio.shot(eye, [270.0, 10.0], Lens::Perspective { fov_deg: 0.2 }, [4, 4]);
             mean_luminance(&studio.renderer.render(&shot).unwrap())
         });
         near - far

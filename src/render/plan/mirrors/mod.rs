@@ -122,7 +122,7 @@ impl Street<'_> {
                     // A ray that leaves a building by its far wall has come down on its roof.
                     let (light, wall) = match image.faces_eye() {
                         true => (
-                            wall.albedo * (on_wall(self.light, wall.normal) + self.light.mirrored_town * 0.8),
+                            wall.albedo * (on_wall(self.light, wall.normal, 0.0) + self.light.mirrored_town * 0.8),
                             Some(index),
                         ),
                         false => (self.on_level(wall.roof_albedo, 0.6), None),
