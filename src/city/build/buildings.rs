@@ -29,9 +29,12 @@ pub fn raise(groups: Vec<Group>, origin: LonLat, default_height_m: Option<f64>) 
         let maker = Maker { character, dice, default_height_m };
         let whole = maker.solid(&outline, character.roof_shape);
         let source = whole.source.clone();
-        // An outline's height may be its spire's, which a part with none must not take.
-        if spire_m.is_some_and(|spire_m| outline.tags.height_m.is_some_and(|top_m| spire_m > top_m - 1.0)) {
-            outline.tags.height_m = body_m.filter(|&m| Some(m) < outline.tags.height_m).or(outline.tags.height_m);
+        // An outline's height may be its spire's, which a part with none must not take. A low podium is no guide.
+        if let (Some(top_m), Some(body_m)) = (outline.tags.height_m, body_m)
+            && spire_m > Some(top_m - 1.0)
+            && (top_m / 2.0..top_m).contains(&body_m)
+        {
+            outline.tags.height_m = Some(body_m);
         }
         let mut solids: Vec<Solid> = parts.into_iter().map(|part| maker.part(part, &outline.tags)).collect();
         if mapped && (solids.is_empty() || outline.tags.role == Role::Both) {

@@ -126,8 +126,8 @@ impl Builder<'_> {
         let (plan, inward) = (&self.solid.plan, (right - left).perp().normalize_or_zero());
         let has_rooms = !matches!(self.solid.wall.pattern, Pattern::Monument | Pattern::Lantern | Pattern::Unlit);
         has_rooms
-            && (1..MOST_SCREENED_CORNERS).contains(&plan.holes.len())
-            && plan.rings().map(<[DVec2]>::len).sum::<usize>() <= MOST_SCREENED_CORNERS
+            && !plan.holes.is_empty()
+            && plan.sides().nth(MOST_SCREENED_CORNERS).is_none()
             && [0.25, 0.75].iter().all(|&share| !plan.contains(left.lerp(right, share) + inward * ROOM_M))
     }
 

@@ -48,6 +48,8 @@ impl<L: Lanes> Shader<'_, L> {
             let (x_m, y_m) = (at.view_x * drift_m + at.x_m, at.view_y * drift_m + at.y_m);
             let haze =
                 noise(x_m * 0.03 + face.seed.field(0, 8), y_m * 0.014 - x_m * 0.012) * at.pixel_x_m.ramp(14.0, 5.0);
+            // Close up, it would be a blurred skyline behind the true one.
+            let haze = haze * point.pixel_m.ramp(0.1, 0.3);
             // No two runs of panes lean quite alike.
             let (column, row) = (at.x_m * (1.0 / RUN_M[0]), at.y_m * (1.0 / RUN_M[1]));
             let distinct = at.pixel_x_m.ramp(4.0, 1.5) * at.pixel_x_m.ramp(0.2, 0.6);

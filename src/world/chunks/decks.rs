@@ -181,8 +181,9 @@ pub fn add(
     let line = &ground.land.atlas.city.lines[bridge.line];
     let plan: Vec<DVec2> = bridge.points.iter().map(|point| point.truncate()).collect();
     let lefts = offset(&plan, 1.0).iter().zip(&plan).map(|(side, point)| side - point).collect();
-    let mut deck =
-        Deck { chunk, id, lit: painter.street(&ground.land, bridge.line).lit, points: &bridge.points, lefts };
+    // Railways have no lamps.
+    let lit = line.kind != LineKind::Rail && painter.street(&ground.land, bridge.line).lit;
+    let mut deck = Deck { chunk, id, lit, points: &bridge.points, lefts };
     let (all, half_m) = (0..plan.len(), half_deck_m(line));
     let carries_traffic = line.kind >= LineKind::Service;
     let thickness_m = if carries_traffic { 1.0 } else { 0.45 };
