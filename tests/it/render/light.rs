@@ -250,7 +250,7 @@ fn the_rim_of_a_dem_sinks_into_haze_only_from_high_above() {
     };
     // Billows are both lighter and darker than snow, so any one place may match it.
     let [low, high] = [4900.0, 12_000.0]
-        .map(|altitude_m| mean((-3..=3).map(|east_km| change(altitude_m, f64::from(east_km) * 1000.0))));
+        .map(|altitude_m| (-3..=3).map(|east_km| change(altitude_m, f64::from(east_km) * 1000.0)).fold(0.0, f64::max));
     assert!(low < 0.005 && high > 0.02, "{low} and {high}");
 }
 
